@@ -100,7 +100,7 @@ static struct casefile *connect_to(const char *path, struct error *err)
 /* Returns the case ready for use, or closes it if that or anything before it failed. */
 static struct casefile *make_ready(struct casefile *cf, bool ok, struct error *err)
 {
-    if (!ok || !format_prepare(cf, err) || !query_script(cf, SESSION_SETTINGS, err)) {
+    if (!ok || !query_script(cf, SESSION_SETTINGS, err) || !format_prepare(cf, err)) {
         case_close(cf);
         return NULL;
     }

@@ -9,10 +9,7 @@
 #include "core/case/handle.h"
 #include "core/case/query.h"
 
-enum {
-    APPLICATION_ID = 0x416C6269, /* "Albi" */
-    FORMAT_VERSION = 1,
-};
+#define APPLICATION_ID 0x416C6269 /* "Albi" */
 
 /* From "Database File Format" in SQLite's documentation. */
 static const char SQLITE_MAGIC[] = "SQLite format 3";
@@ -25,7 +22,13 @@ enum {
     ROLLBACK_JOURNAL = 1,
 };
 
-EMBED_FILE(schema, "core/case/schema.sql");
+EMBED_FILE(format_1, "core/case/schema.sql");
+EMBED_FILE(format_2, "core/case/format2.sql");
+
+/* Entry N takes a case from format N to the next, 0 being empty. A released one never changes. */
+static struct bytes (*const migrations[])(void) = {format_1, format_2};
+
+#define FORMAT_VERSION ((int)COUNT_OF(migrations))
 
 struct identity {
     int64_t application;
@@ -92,21 +95,64 @@ static bool read_identity(struct casefile *cf, struct identity *identity, struct
     return query_finish(&q, err);
 }
 
-/* The identity is read again under the lock, as another process may have got there first. */
-static bool lay_out(struct casefile *cf, struct identity *identity, struct error *err)
+static bool is_empty(struct identity identity)
 {
+    return identity.application == 0 && identity.version == 0;
+}
+
+/* One transaction, so a kill leaves the old format. Another process may have got there first. */
+static bool migrate(struct casefile *cf, struct error *err)
+{
+    struct identity identity;
     char stamp[96];
 
-    if (!case_begin(cf, err) || !read_identity(cf, identity, err))
+    if (!case_begin(cf, err) || !read_identity(cf, &identity, err) ||
+        (!is_empty(identity) && !check_identity(cf, identity, err)))
         return false;
-    if (identity->application != 0)
-        return case_commit(cf, err);
-
-    *identity = (struct identity){APPLICATION_ID, FORMAT_VERSION};
+    for (int64_t version = identity.version; version < FORMAT_VERSION; version++) {
+        if (!query_script(cf, migrations[version]().data, err))
+            return false;
+    }
     (void)snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                    APPLICATION_ID, FORMAT_VERSION);
-    return query_script(cf, schema().data, err) && query_script(cf, stamp, err) &&
-           case_commit(cf, err);
+    return query_script(cf, stamp, err) && case_commit(cf, err);
+}
+
+static bool copy_missing(struct casefile *cf, struct casefile *model, struct error *err)
+{
+    struct query q = query_start(model,
+                                 "SELECT name, 'CREATE TEMP' || substr(sql, length('CREATE '))"
+                                 " FROM sqlite_schema WHERE type IN ('table', 'view')"
+                                 " AND name NOT LIKE 'sqlite%' ORDER BY rowid",
+                                 NULL, 0);
+    bool ok = true;
+
+    while (ok && query_row(&q)) {
+        const char *name = column_bytes(&q).data;
+        const char *creation = column_bytes(&q).data;
+        int64_t present;
+
+        ok = QUERY_INT(cf, &present, err, "SELECT 1 FROM main.sqlite_schema WHERE name = ?",
+                       sql_text(name)) &&
+             (present || query_script(cf, creation, err));
+    }
+    return query_finish(&q, err) && ok;
+}
+
+/* An old case that cannot be written gets temporary tables and views for those that it lacks. */
+static bool add_stand_ins(struct casefile *cf, struct error *err)
+{
+    struct casefile *model = case_open_temporary(err);
+    bool ok = model && query_script(cf, "PRAGMA temp_store = MEMORY", err) &&
+              copy_missing(cf, model, err) && query_script(cf, "PRAGMA query_only = ON", err);
+
+    case_close(model);
+    return ok;
+}
+
+static bool bring_up_to_date(struct casefile *cf, struct error *err)
+{
+    return sqlite3_db_readonly(cf->db, "main") ? add_stand_ins(cf, err) : migrate(cf, err);
 }
 
 /* The switch does not always call the busy handler, so it is retried here. */
@@ -127,9 +173,11 @@ bool format_prepare(struct casefile *cf, struct error *err)
 
     if (!read_identity(cf, &identity, err))
         return false;
-    if (identity.application == 0 && !lay_out(cf, &identity, err))
+    if (!is_empty(identity) && !check_identity(cf, identity, err))
         return false;
-    return check_identity(cf, identity, err) && (!cf->path || enter_wal(cf, err));
+    if (identity.version < FORMAT_VERSION && !bring_up_to_date(cf, err))
+        return false;
+    return !cf->path || enter_wal(cf, err);
 }
 
 void format_leave_wal(unsigned char *image, size_t size)

@@ -1,4 +1,4 @@
-/* Recognising a case file and its format version, and laying out a new one. */
+/* Recognising a case file and its format version, and bringing it to the present format. */
 #pragma once
 
 #include "core/case/case.h"
@@ -9,7 +9,10 @@
  */
 MUST_USE bool format_check_header(struct casefile *cf, struct error *err);
 
-/* Gives an empty database the schema, and leaves a file in WAL mode. */
+/*
+ * Takes an empty database or an older case to the present format, and leaves a file in WAL mode.
+ * A read-only case is left as it is, and reads as if it had been migrated.
+ */
 MUST_USE bool format_prepare(struct casefile *cf, struct error *err);
 
 /* Marks the image of a case as having no write-ahead log, which one in memory cannot have. */

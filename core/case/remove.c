@@ -10,6 +10,7 @@ static const char *const deletions[] = {
     "DELETE FROM event WHERE trajectory = ?",   "DELETE FROM process WHERE trajectory = ?",
     "DELETE FROM name WHERE trajectory = ?",    "DELETE FROM chunk WHERE trajectory = ?",
     "DELETE FROM passage WHERE trajectory = ?", "DELETE FROM step WHERE trajectory = ?",
+    "DELETE FROM remark WHERE trajectory = ?",  "DELETE FROM reply WHERE trajectory = ?",
     "DELETE FROM trajectory WHERE key = ?",
 };
 

@@ -2,27 +2,14 @@
 
 #include "core/case/query.h"
 
-static const char LAYOUT[] =
-    "CREATE TABLE IF NOT EXISTS reply (trajectory INTEGER NOT NULL, question BLOB NOT NULL,"
-    " value REAL, reason TEXT NOT NULL, PRIMARY KEY (trajectory, question)) WITHOUT ROWID;"
-    "CREATE TRIGGER IF NOT EXISTS reply_removal AFTER DELETE ON trajectory"
-    " BEGIN DELETE FROM reply WHERE trajectory = old.key; END";
-
 bool case_find_reply(struct casefile *cf, const struct reply_key *key, bool *found, double *value,
                      struct buf *reason, struct error *err)
 {
-    int64_t has_table;
-
-    *found = false;
-    if (!QUERY_INT(cf, &has_table, err, "SELECT 1 FROM sqlite_schema WHERE name = ?",
-                   sql_text("reply")))
-        return false;
-    if (!has_table)
-        return true;
-
     struct query q =
         QUERY(cf, "SELECT value, reason FROM reply WHERE trajectory = ? AND question = ?",
               sql_int(key->trajectory), sql_blob(key->hash, sizeof key->hash));
+
+    *found = false;
     if (query_row(&q)) {
         *found = true;
         *value = column_real(&q);
@@ -36,7 +23,7 @@ bool case_find_reply(struct casefile *cf, const struct reply_key *key, bool *fou
 bool case_keep_reply(struct casefile *cf, const struct reply_key *key, double value,
                      const char *reason, struct error *err)
 {
-    return case_begin(cf, err) && query_script(cf, LAYOUT, err) &&
+    return case_begin(cf, err) &&
            EXECUTE(cf, err, "REPLACE INTO reply VALUES (?, ?, ?, ?)", sql_int(key->trajectory),
                    sql_blob(key->hash, sizeof key->hash), sql_real(value), sql_text(reason)) &&
            case_commit(cf, err);

@@ -1,4 +1,5 @@
--- Format version 1. docs/case-format.md explains the choices; the enums are in core/model.
+-- Format 1, which is released and never changes; format2.sql adds to it.
+-- docs/case-format.md explains the choices; the enums are in core/model.
 -- Times are nanoseconds since the Unix epoch. Step 0 stands for the trajectory as a whole.
 
 CREATE TABLE setting (

@@ -12,6 +12,7 @@
 #include "core/case/opinions.h"
 #include "core/case/query.h"
 #include "core/case/read.h"
+#include "core/case/remarks.h"
 #include "core/case/remove.h"
 #include "core/case/write_events.h"
 #include "core/case/write_steps.h"
@@ -384,6 +385,24 @@ bool writer_add_event(struct writer *writer, const struct event *event, struct e
 
     masked.argv = mask_bytes(writer->cf->masker, event->argv, masking_room(writer));
     return take_turn(writer, err) && event_writer_add(&writer->events, &masked, err);
+}
+
+bool writer_add_remark(struct writer *writer, const char *key, const struct remark *remark,
+                       struct error *err)
+{
+    struct arena *room = masking_room(writer);
+    struct step_handle step = {.number = remark->step};
+    struct remark placed = *remark;
+
+    placed.value = mask_text(writer->cf->masker, remark->value, room);
+    placed.text = mask_text(writer->cf->masker, remark->text, room);
+    if (!take_turn(writer, err) || (key && !step_writer_find(&writer->steps, key, &step, err)))
+        return false;
+    if (step.number < (key ? 1 : 0) || step.number > writer->steps.count)
+        return fail(err, "a remark on %s names a step that is not in its trajectory",
+                    remark->topic);
+    placed.step = step.number;
+    return case_append_remark(writer->cf, writer->key, &placed, err);
 }
 
 bool writer_set_exit(struct writer *writer, int status, int64_t end_ns, struct error *err)

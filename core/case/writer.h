@@ -14,6 +14,7 @@
 
 struct writer;
 struct mask_key;
+struct remark;
 
 /* From now on this handle's writers mask secrets, with fingerprints made by this key. */
 MUST_USE bool case_mask_secrets(struct casefile *cf, const struct mask_key *key, struct error *err);
@@ -74,6 +75,13 @@ MUST_USE bool writer_drop_result(struct writer *writer, const char *key, struct 
 
 /* Events are numbered in the order in which they are added. */
 MUST_USE bool writer_add_event(struct writer *writer, const struct event *event, struct error *err);
+
+/*
+ * Adds a remark on the step that was added under `key` or, for NULL, on `remark->step`, where 0 is
+ * the trajectory. A step that is not there is an error.
+ */
+MUST_USE bool writer_add_remark(struct writer *writer, const char *key, const struct remark *remark,
+                                struct error *err);
 
 #define NO_EXIT_STATUS (-1)
 

@@ -40,7 +40,7 @@ class CaseFileTest(ProgramTest):
         pragmas = ("application_id", "user_version", "journal_mode")
         self.assertEqual(
             query(self.case, *(f"PRAGMA {name}" for name in pragmas)),
-            [(0x416C6269,), (1,), ("wal",)],
+            [(0x416C6269,), (2,), ("wal",)],
         )
 
     def test_a_text_file_is_refused_untouched(self):

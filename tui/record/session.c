@@ -136,6 +136,12 @@ bool session_note_gap(struct session *session, enum gap_reach reach, const char 
     return ok;
 }
 
+bool session_remark(struct session *session, const char *step_key, const struct remark *remark,
+                    struct error *err)
+{
+    return writer_add_remark(session->writer, step_key, remark, err);
+}
+
 bool session_export_socket(const struct session *session, struct error *err)
 {
     const struct channel *channel = &session->declarations.channel;

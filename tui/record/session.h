@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/case/case.h"
+#include "core/model/remark.h"
 #include "core/model/trajectory.h"
 
 struct session;
@@ -29,6 +30,10 @@ enum gap_reach {
 /* Marks the trajectory's coverage as partial, adding this reason to any that it has. */
 MUST_USE bool session_note_gap(struct session *session, enum gap_reach reach, const char *reason,
                                struct error *err);
+
+/* As writer_add_remark. The next update commits it. Call it before session_finish. */
+MUST_USE bool session_remark(struct session *session, const char *step_key,
+                             const struct remark *remark, struct error *err);
 
 /* Names the session's socket in this process's environment, for the command to inherit. */
 MUST_USE bool session_export_socket(const struct session *session, struct error *err);
