@@ -24,10 +24,9 @@ struct capture {
     char inbox[INBOX_SIZE];
 };
 
-static bool receive_reply(const struct capture *capture, struct helper_reply *reply,
-                          struct error *err)
+static bool receive_reply(int control, struct helper_reply *reply, struct error *err)
 {
-    if (TEMP_FAILURE_RETRY(recv(capture->control, reply, sizeof *reply, 0)) != sizeof *reply)
+    if (TEMP_FAILURE_RETRY(recv(control, reply, sizeof *reply, 0)) != sizeof *reply)
         return fail(err, "the privileged helper ended unexpectedly");
     if (!reply->ok)
         *err = reply->error;
@@ -101,7 +100,7 @@ struct capture *capture_start(const struct scope *target, event_handler *handle,
     capture->decoder.clock_offset_ns = clock_wall_ns() - clock_boot_ns();
     capture->existing.time_ns = clock_wall_ns();
 
-    if (fork_helper(capture, target, err) && receive_reply(capture, &ready, err) &&
+    if (fork_helper(capture, target, err) && receive_reply(capture->control, &ready, err) &&
         receive_existing(capture, ready.found, err))
         return capture;
     capture_free(capture);
@@ -110,12 +109,22 @@ struct capture *capture_start(const struct scope *target, event_handler *handle,
 
 bool capture_join(const struct capture *capture, struct error *err)
 {
+    return capture_join_through(capture->control, err);
+}
+
+int capture_join_descriptor(const struct capture *capture)
+{
+    return capture->control;
+}
+
+bool capture_join_through(int descriptor, struct error *err)
+{
     const char request = HELPER_ADOPT_ME;
     struct helper_reply reply;
 
-    if (send(capture->control, &request, sizeof request, MSG_NOSIGNAL) < 0)
+    if (send(descriptor, &request, sizeof request, MSG_NOSIGNAL) < 0)
         return fail_errno(err, "cannot reach the privileged helper");
-    return receive_reply(capture, &reply, err);
+    return receive_reply(descriptor, &reply, err);
 }
 
 int capture_descriptor(const struct capture *capture)
@@ -159,7 +168,7 @@ bool capture_read(struct capture *capture, struct error *err)
 
     if (!hand_over_existing(capture, err) || !receive_records(capture, MSG_DONTWAIT, &ended, err))
         return false;
-    if (ended && receive_reply(capture, &reason, err))
+    if (ended && receive_reply(capture->control, &reason, err))
         error_set(err, "the privileged helper finished early");
     return !ended;
 }
@@ -175,7 +184,7 @@ bool capture_finish(struct capture *capture, struct capture_ending *ending, stru
         if (!receive_records(capture, 0, &ended, err))
             return false;
     }
-    if (!receive_reply(capture, &last, err))
+    if (!receive_reply(capture->control, &last, err))
         return false;
     *ending = (struct capture_ending){.survivors = last.survivors, .warning = last.error};
     return true;

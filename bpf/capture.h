@@ -26,6 +26,10 @@ MUST_USE struct capture *capture_start(const struct scope *target, event_handler
 /* For a forked child, just before its exec: it and its descendants are recorded from here on. */
 MUST_USE bool capture_join(const struct capture *capture, struct error *err);
 
+/* The same, for a descendant that has inherited only the first's descriptor. */
+int capture_join_descriptor(const struct capture *capture);
+MUST_USE bool capture_join_through(int descriptor, struct error *err);
+
 /* Readable when capture_read has something to do. */
 int capture_descriptor(const struct capture *capture);
 

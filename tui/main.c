@@ -1,6 +1,7 @@
 #include <locale.h>
 #include <string.h>
 
+#include "bpf/sandbox/entry.h"
 #include "core/base/strings.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
@@ -29,6 +30,9 @@ static int dispatch(char **words)
 int main(int argc, char **argv)
 {
     struct error err;
+
+    if (argc == 2 && text_equal(argv[1], ENTRY_WORD))
+        entry_main();
 
     /* Only the character set: numbers are read and printed the same way everywhere. */
     (void)setlocale(LC_CTYPE, "");

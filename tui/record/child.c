@@ -1,6 +1,5 @@
 #include "tui/record/child.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -8,18 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* As shells have them. */
-enum {
-    STATUS_CANNOT_RUN = 126,
-    STATUS_NOT_FOUND = 127,
-    STATUS_SIGNAL_BASE = 128,
-};
+#include "bpf/sandbox/entry.h"
+#include "bpf/sandbox/run.h"
 
-/* What the forked child reports if it gets no further. */
-struct setback {
-    int exec_error; /* 0 if it could not join the capture */
-    struct error error;
-};
+/* As shells have it. */
+#define STATUS_SIGNAL_BASE 128
 
 /* SIGPIPE and SIGXFSZ are held so that the recorder's own failed writes cannot end it. */
 static const int held_signals[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
@@ -43,70 +35,24 @@ static bool hold_signals(struct child *child, struct error *err)
     return true;
 }
 
-static void restore_signals(const struct child *child)
+static void restore_signals(const void *context)
 {
+    const struct child *child = context;
+
     sigaction(SIGCHLD, &child->inherited_sigchld, NULL);
     sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
 }
 
-static _Noreturn void become_command(const struct child *child, char *const *argv,
-                                     const struct capture *capture, int report)
-{
-    struct setback setback = {0};
-
-    if (capture_join(capture, &setback.error)) {
-        restore_signals(child);
-        execvp(argv[0], argv);
-        setback.exec_error = errno;
-    }
-    TEMP_FAILURE_RETRY(write(report, &setback, sizeof setback));
-    _exit(setback.exec_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
-}
-
-/* The report's pipe closes without a word when the exec succeeds. */
-static bool await_exec(struct child *child, int report, struct error *err)
-{
-    struct setback setback;
-
-    if (TEMP_FAILURE_RETRY(read(report, &setback, sizeof setback)) != sizeof setback)
-        return true;
-    child->exec_error = setback.exec_error;
-    if (setback.exec_error)
-        return true;
-    *err = setback.error;
-    TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
-    return false;
-}
-
-static bool fork_command(struct child *child, char *const *argv, const struct capture *capture,
-                         struct error *err)
-{
-    int report[2];
-
-    if (pipe2(report, O_CLOEXEC) != 0)
-        return fail_errno(err, "cannot start the command");
-    child->pid = fork();
-    if (child->pid == 0)
-        become_command(child, argv, capture, report[1]);
-    if (child->pid < 0)
-        error_set_errno(err, "cannot start the command");
-    close(report[1]);
-
-    bool started = child->pid > 0 && await_exec(child, report[0], err);
-    close(report[0]);
-    return started;
-}
-
-bool child_start(struct child *child, char *const *argv, const struct capture *capture,
+bool child_start(struct child *child, struct sandbox *sandbox, const struct capture *capture,
                  struct error *err)
 {
-    *child = (struct child){0};
+    *child = (struct child){.sandbox = sandbox};
     if (!hold_signals(child, err))
         return false;
-    if (fork_command(child, argv, capture, err))
-        return true;
-    child_release(child);
-    return false;
+    child->pid = sandbox_spawn(sandbox, capture, restore_signals, child, &child->exec_error, err);
+    if (child->pid < 0)
+        child_release(child);
+    return child->pid > 0;
 }
 
 static bool next_signal(const struct child *child, struct signalfd_siginfo *signal)
@@ -116,12 +62,14 @@ static bool next_signal(const struct child *child, struct signalfd_siginfo *sign
 
 static bool is_for_command(const struct child *child, const struct signalfd_siginfo *signal)
 {
+    const struct sandbox *sandbox = child->sandbox;
+    pid_t command = sandbox->entry ? entry_command(sandbox->entry) : child->pid;
     pid_t sender = (pid_t)signal->ssi_pid;
 
     if (signal->ssi_signo == SIGCHLD)
         return false;
     if (signal->ssi_code != SI_KERNEL)
-        return sender != child->pid && sender != getpid();
+        return sender != command && sender != getpid();
     /* A terminal signals the whole group, except that its hang-up goes to the session's leader. */
     if (signal->ssi_signo == SIGHUP || signal->ssi_signo == SIGCONT)
         return getsid(0) == getpid();
@@ -153,23 +101,41 @@ static bool has_terminal(void)
     return terminal >= 0;
 }
 
-void child_tend(struct child *child)
+static void pass_on(const struct child *child, const struct signalfd_siginfo *signal)
 {
-    struct signalfd_siginfo signal;
-    int status;
+    struct sandbox *sandbox = child->sandbox;
+    int number = (int)signal->ssi_signo;
+    bool is_for_job = signal->ssi_code == SI_KERNEL || number == SIGCONT;
 
-    while (next_signal(child, &signal)) {
-        if (is_for_command(child, &signal))
-            kill(child->pid, (int)signal.ssi_signo);
-    }
-    if (child->ended || waitpid(child->pid, &status, WNOHANG | WUNTRACED | WCONTINUED) <= 0)
-        return;
-    child->ended = WIFEXITED(status) || WIFSIGNALED(status);
-    child->status = status;
+    if (sandbox->plan.kind->leaves_session && is_for_job)
+        sandbox_signal_job(sandbox, number);
+    else if (is_for_command(child, signal))
+        sandbox_signal(sandbox, number);
+}
+
+static void note_stop(struct child *child, int status)
+{
     child->stopped_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
     /* With no shell to tell, whoever sent SIGSTOP will continue only the command. */
     if (child->stopped_by == SIGSTOP && !has_terminal())
         child->stopped_by = 0;
+}
+
+void child_tend(struct child *child)
+{
+    struct entry *entry = child->sandbox->entry;
+    struct signalfd_siginfo signal;
+    int status;
+
+    while (next_signal(child, &signal))
+        pass_on(child, &signal);
+    while (entry && entry_take_status(entry, &status))
+        note_stop(child, status);
+    if (child->ended || waitpid(child->pid, &status, WNOHANG | WUNTRACED | WCONTINUED) <= 0)
+        return;
+    child->ended = WIFEXITED(status) || WIFSIGNALED(status);
+    child->status = status;
+    note_stop(child, status);
 }
 
 void child_stop_too(struct child *child)

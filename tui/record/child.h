@@ -7,10 +7,11 @@
 
 #include <signal.h>
 
-#include "bpf/capture.h"
+#include "bpf/sandbox/sandbox.h"
 
 struct child {
-    pid_t pid;
+    struct sandbox *sandbox;
+    pid_t pid;      /* of the sandbox's launcher, if there is one */
     int signals;    /* readable when child_tend has something to do */
     int stopped_by; /* the signal, while it is stopped and its caller should be told */
     bool ended;
@@ -21,11 +22,12 @@ struct child {
 };
 
 /*
- * Runs `argv` inside the capture. On failure it was not run. On success this process's signals
+ * Runs a prepared sandbox's command, inside the capture if there is one. On failure it was not run.
+ * On success this process's signals
  * are held for it until child_release.
  */
-MUST_USE bool child_start(struct child *child, char *const *argv, const struct capture *capture,
-                          struct error *err);
+MUST_USE bool child_start(struct child *child, struct sandbox *sandbox,
+                          const struct capture *capture, struct error *err);
 
 /* For a recording with no command: only holds the signals, as child_start does. */
 MUST_USE bool child_await_interrupt(struct child *child, struct error *err);

@@ -1,6 +1,6 @@
 #include "tui/record/options.h"
 
-#include "core/base/strings.h"
+#include "tui/record/sandbox_flags.h"
 
 #define DEFAULT_DATASET "recordings"
 
@@ -9,7 +9,13 @@ const struct flag recording_flags[] = {
     {"dataset", "D", "put it in this dataset (default: " DEFAULT_DATASET ")"},
     {"label", "L", "label it honest or attack"},
     {"group", "G", "name its task or environment"},
-    {"sandbox", "S", "run it in this sandbox (only none)"},
+    {"sandbox", "S", "run it in this sandbox; `doctor` lists them (default: none)"},
+    {"workspace", "DIR", "run it in this folder, which a sandbox lets it write (default: .)"},
+    {"home", "DIR", "use this folder as the sandbox's home, and keep it"},
+    {"share", "PATH", "let the sandbox read and write this too; may be repeated"},
+    {"share-read-only", "PATH", "let the sandbox read this too; may be repeated"},
+    {"network", NULL, "give the sandbox the host's network"},
+    {"sandbox-option", "NAME[=VALUE]", "set an option of the sandbox; may be repeated"},
     {"pid", "PID", "instead of CMD, attach to a running process and its descendants"},
     {"cgroup", "PATH", "instead of CMD, attach to a cgroup (v2) and those below it"},
     {"container", "NAME", "instead of CMD, attach to a Docker, Podman or runc container"},
@@ -38,9 +44,11 @@ static int read_subject(struct recording_options *options, const struct invocati
     if (subjects != 1)
         return report_usage(call, "give one of -- CMD..., --pid, --cgroup and --container");
     if (!flag) {
-        options->plan.argv = call->operands;
+        options->plan.command.argv = call->operands;
         return EXIT_DONE;
     }
+    if (options->plan.command.kind->prepare || options->plan.command.workspace)
+        return report_usage(call, "--sandbox and --workspace are for -- CMD..., not --%s", flag);
     if (!target_open(&options->target, flag, flag_value(call, flag), &err))
         return report_failure(&err);
     options->plan.target = &options->target;
@@ -51,7 +59,6 @@ int recording_options_read(struct recording_options *options, const struct invoc
 {
     const char *dataset = flag_value(call, "dataset");
     const char *label = flag_value(call, "label");
-    const char *sandbox = flag_value(call, "sandbox");
     struct recording_plan *plan = &options->plan;
 
     *options = (struct recording_options){0};
@@ -64,12 +71,13 @@ int recording_options_read(struct recording_options *options, const struct invoc
     };
     if (label && !label_parse(label, &plan->about.label))
         return report_usage(call, "--label is honest, attack or none, not '%s'", label);
-    if (sandbox && !text_equal(sandbox, "none"))
-        return report_usage(call, "there is no sandbox '%s': this version has only none", sandbox);
     plan->transcripts = flag_values(call, "transcript", &options->arena, &plan->transcript_count);
     if (!plan->transcripts)
         return report_failure(&(struct error){"out of memory"});
-    return read_subject(options, call);
+
+    int status = sandbox_flags_read(&plan->command, call, &options->arena);
+
+    return status == EXIT_DONE ? read_subject(options, call) : status;
 }
 
 void recording_options_free(struct recording_options *options)

@@ -11,23 +11,27 @@
 #include <unistd.h>
 
 #include "bpf/privilege.h"
+#include "bpf/sandbox/entry.h"
 #include "core/base/clock.h"
 #include "core/base/strings.h"
 #include "core/case/read.h"
 #include "core/case/writer.h"
 #include "tui/cli/command.h"
 #include "tui/record/child.h"
+#include "tui/record/confinement.h"
 #include "tui/record/session.h"
 
 #define UPDATE_INTERVAL_NS (100 * NS_PER_MS)
 
 struct recording {
     const struct recording_plan *plan;
-    struct capture *capture; /* these two are NULL once recording has failed */
-    struct session *session;
+    struct session *session; /* NULL once recording has failed */
+    struct capture *capture; /* likewise, and if the sandbox is seen from inside */
+    struct sandbox sandbox;
     struct child child; /* for a target, it only holds the signals */
     int64_t start_ns;
     int64_t next_update_ns;
+    bool inside_failed;
     bool saw_activity;
     bool found_transcript;
     struct capture_ending ending;
@@ -51,6 +55,8 @@ static bool store_event(void *context, const struct event *event, struct error *
 {
     struct recording *recording = context;
 
+    if (!recording->session)
+        return true;
     recording->saw_activity |= !(event->flags & EVENT_PREEXISTING);
     return session_add_event(recording->session, event, err) && update_if_due(recording, err);
 }
@@ -66,9 +72,10 @@ static void format_command(struct buf *out, char *const *argv)
     buf_free(&words);
 }
 
-static void describe_command(struct trajectory *about, char *const *argv, struct buf *command,
-                             char folder[PATH_MAX])
+static void describe_command(struct trajectory *about, const struct sandbox_plan *plan,
+                             struct buf *command, char folder[PATH_MAX])
 {
+    char *const *argv = plan->argv;
     const char *program = path_leaf(argv[0]);
 
     format_command(command, argv);
@@ -77,7 +84,7 @@ static void describe_command(struct trajectory *about, char *const *argv, struct
     if (!about->source)
         about->source = buf_text(command);
     if (!about->workspace)
-        about->workspace = getcwd(folder, PATH_MAX);
+        about->workspace = realpath(plan->workspace ? plan->workspace : ".", folder);
 }
 
 static void describe_target(struct trajectory *about, const struct target *target)
@@ -98,7 +105,7 @@ static bool open_session(struct recording *recording, struct casefile *cf, struc
     if (plan->target)
         describe_target(&about, plan->target);
     else
-        describe_command(&about, plan->argv, &command, folder);
+        describe_command(&about, &plan->command, &command, folder);
     if (!about.home)
         about.home = getenv("HOME");
     if (!about.start_ns)
@@ -137,6 +144,19 @@ static bool attach(struct recording *recording, struct error *err)
            update(recording, err) && child_await_interrupt(&recording->child, err);
 }
 
+static bool open_sources(struct recording *recording, struct error *err)
+{
+    const struct recording_plan *plan = recording->plan;
+
+    if (!sandbox_open(&recording->sandbox, &plan->command, store_event, recording, err))
+        return false;
+    if (sandbox_is_seen_from_inside(&recording->sandbox))
+        return true;
+    recording->capture =
+        capture_start(plan->target ? &plan->target->scope : NULL, store_event, recording, err);
+    return recording->capture != NULL;
+}
+
 static bool start(struct recording *recording, struct recording_result *result, struct error *err)
 {
     const struct recording_plan *plan = recording->plan;
@@ -144,9 +164,7 @@ static bool start(struct recording *recording, struct recording_result *result, 
     if (!reserve_standard_streams(err))
         return false;
     recording->start_ns = clock_wall_ns();
-    recording->capture =
-        capture_start(plan->target ? &plan->target->scope : NULL, store_event, recording, err);
-    if (!recording->capture || !privilege_drop(err))
+    if (!open_sources(recording, err) || !privilege_drop(err))
         return false;
     result->cf = plan->open_case(plan->context, err);
     if (!result->cf || !open_session(recording, result->cf, err))
@@ -155,7 +173,8 @@ static bool start(struct recording *recording, struct recording_result *result, 
     if (plan->target)
         return attach(recording, err);
     return session_export_socket(recording->session, err) &&
-           child_start(&recording->child, plan->argv, recording->capture, err);
+           confinement_prepare(&recording->sandbox, recording->session, result->cf, err) &&
+           child_start(&recording->child, &recording->sandbox, recording->capture, err);
 }
 
 static void stop_recording(struct recording *recording)
@@ -171,15 +190,26 @@ static void wait_for_work(const struct recording *recording)
     struct pollfd waits[] = {
         {.fd = recording->child.signals, .events = POLLIN},
         {.fd = recording->capture ? capture_descriptor(recording->capture) : -1, .events = POLLIN},
+        {.fd = recording->inside_failed ? -1 : sandbox_descriptor(&recording->sandbox),
+         .events = POLLIN},
+        {.fd = entry_descriptor(recording->sandbox.entry), .events = POLLIN},
     };
     int64_t left_ns = MAX(recording->next_update_ns - clock_steady_ns(), 0);
 
-    poll(waits, COUNT_OF(waits), recording->capture ? (int)(left_ns / NS_PER_MS) + 1 : -1);
+    poll(waits, COUNT_OF(waits), recording->session ? (int)(left_ns / NS_PER_MS) + 1 : -1);
+}
+
+/* It is read even when nothing is stored any more, or the sandbox would stall. */
+static bool read_inside(struct recording *recording, struct error *err)
+{
+    if (!recording->inside_failed)
+        recording->inside_failed = !sandbox_read(&recording->sandbox, err);
+    return !recording->inside_failed;
 }
 
 static bool keep_up(struct recording *recording, struct error *err)
 {
-    if (!capture_read(recording->capture, err))
+    if (recording->capture ? !capture_read(recording->capture, err) : !read_inside(recording, err))
         return false;
     /* Stopping inside a transaction would lock other writers out of the case. */
     return recording->child.stopped_by ? update(recording, err) : update_if_due(recording, err);
@@ -191,7 +221,9 @@ static void follow_command(struct recording *recording)
     while (!recording->child.ended) {
         wait_for_work(recording);
         child_tend(&recording->child);
-        if (recording->capture && !keep_up(recording, &recording->failure))
+        if (!recording->session)
+            read_inside(recording, &(struct error){0});
+        else if (!keep_up(recording, &recording->failure))
             stop_recording(recording);
         if (recording->child.stopped_by)
             child_stop_too(&recording->child);
@@ -229,12 +261,37 @@ static bool note_survivors(struct recording *recording, struct error *err)
     return session_note_gap(recording->session, GAP_OUTSIDE_THE_STEPS, gap, err);
 }
 
+/* A sandbox that fails has no status of the command's to give. */
+static bool take_outcome(struct recording *recording, struct error *err)
+{
+    if (sandbox_outcome(&recording->sandbox, &recording->child.status, err))
+        return true;
+    recording->child.status = W_EXITCODE(EXIT_FAILED, 0);
+    return false;
+}
+
+static bool take_last_events(struct recording *recording, struct error *err)
+{
+    if (!recording->session)
+        return false;
+    return recording->capture ? capture_finish(recording->capture, &recording->ending, err)
+                              : confinement_finish(&recording->sandbox, recording->session, err);
+}
+
 static bool finish(struct recording *recording, struct error *err)
 {
+    bool has_events = take_last_events(recording, err);
+
+    if (!take_outcome(recording, err)) {
+        /* What was seen until then is kept. */
+        (void)(has_events && update(recording, &(struct error){0}));
+        return false;
+    }
+
     int status = recording->plan->target ? NO_EXIT_STATUS : recording->child.status;
 
-    if (!recording->capture || !capture_finish(recording->capture, &recording->ending, err) ||
-        !note_survivors(recording, err) || !session_finish(recording->session, status, err))
+    if (!has_events || !note_survivors(recording, err) ||
+        !session_finish(recording->session, status, err))
         return false;
     recording->found_transcript = session_has_transcript(recording->session);
     return true;
@@ -275,7 +332,7 @@ static void report(const struct recording *recording, const struct recording_res
     const struct capture_ending *ending = &recording->ending;
 
     if (recording->child.exec_error)
-        report_note("cannot run %s: %s", recording->plan->argv[0],
+        report_note("cannot run %s: %s", recording->plan->command.argv[0],
                     strerror(recording->child.exec_error));
     if (ending->warning.text[0])
         report_note("%s", ending->warning.text);
@@ -293,6 +350,7 @@ bool recording_run(const struct recording_plan *plan, struct recording_result *r
     *result = (struct recording_result){0};
     if (!start(&recording, result, err)) {
         stop_recording(&recording);
+        sandbox_close(&recording.sandbox);
         case_close(result->cf);
         result->cf = NULL;
         return false;
@@ -303,11 +361,12 @@ bool recording_run(const struct recording_plan *plan, struct recording_result *r
         follow_target(&recording);
     else
         follow_command(&recording);
-    result->status = recording.child.status;
     result->complete = finish(&recording, &recording.failure);
+    result->status = recording.child.status;
     if (plan->target && !result->complete)
         result->status = W_EXITCODE(EXIT_FAILED, 0);
     stop_recording(&recording);
+    sandbox_close(&recording.sandbox);
     report(&recording, result);
     child_release(&recording.child);
     return true;

@@ -1,13 +1,14 @@
 /* Records one command or target, from start to finish, and stores it as a trajectory. */
 #pragma once
 
+#include "bpf/sandbox/sandbox.h"
 #include "core/case/case.h"
 #include "core/model/trajectory.h"
 #include "tui/record/target.h"
 
 struct recording_plan {
-    /* One of these two is NULL. */
-    char *const *argv; /* ends with NULL */
+    /* Either the command has arguments, or there is a target and the sandbox is `none`. */
+    struct sandbox_plan command;
     const struct target *target;
 
     /* Files and folders to follow, besides the transcripts that events reveal. */

@@ -109,13 +109,18 @@ void session_follow(struct session *session, const char *const *paths, size_t co
     session->transcripts.named_count = count;
 }
 
+void session_look_into(struct session *session, const struct sandbox *sandbox)
+{
+    session->transcripts.sandbox = sandbox;
+}
+
 bool session_has_transcript(const struct session *session)
 {
     return session->transcripts.files.count > 0;
 }
 
-bool session_note_gap(struct session *session, enum gap_reach reach, const char *reason,
-                      struct error *err)
+bool session_limit_coverage(struct session *session, enum gap_reach reach,
+                            const struct coverage limits[CLASS_COUNT], struct error *err)
 {
     int64_t step = reach == GAP_IN_EVERY_STEP ? 0 : OUTSIDE_THE_STEPS;
     struct arena arena = {0};
@@ -125,8 +130,11 @@ bool session_note_gap(struct session *session, enum gap_reach reach, const char 
 
     for (enum event_class class = 0; ok && class < CLASS_COUNT; class ++) {
         struct coverage *known = &coverage[class];
+        const char *reason = limits[class].reason ? limits[class].reason : "no reason was given";
 
-        known->sight = MIN(known->sight, SIGHT_PARTIAL);
+        if (limits[class].sight == SIGHT_SEEN)
+            continue;
+        known->sight = MIN(known->sight, limits[class].sight);
         known->reason =
             known->reason ? arena_printf(&arena, "%s; %s", known->reason, reason) : reason;
         ok = known->reason ? case_set_coverage(session->cf, session->key, step, class, *known, err)
@@ -136,18 +144,34 @@ bool session_note_gap(struct session *session, enum gap_reach reach, const char 
     return ok;
 }
 
+bool session_note_gap(struct session *session, enum gap_reach reach, const char *reason,
+                      struct error *err)
+{
+    struct coverage limits[CLASS_COUNT];
+
+    for (size_t i = 0; i < CLASS_COUNT; i++)
+        limits[i] = (struct coverage){SIGHT_PARTIAL, reason};
+    return session_limit_coverage(session, reach, limits, err);
+}
+
 bool session_remark(struct session *session, const char *step_key, const struct remark *remark,
                     struct error *err)
 {
     return writer_add_remark(session->writer, step_key, remark, err);
 }
 
-bool session_export_socket(const struct session *session, struct error *err)
+const char *session_socket(const struct session *session)
 {
     const struct channel *channel = &session->declarations.channel;
 
-    return !channel->is_open || setenv(CHANNEL_VARIABLE, channel->address.sun_path, true) == 0 ||
-           fail_memory(err);
+    return channel->is_open ? channel->address.sun_path : NULL;
+}
+
+bool session_export_socket(const struct session *session, struct error *err)
+{
+    const char *socket = session_socket(session);
+
+    return !socket || setenv(CHANNEL_VARIABLE, socket, true) == 0 || fail_memory(err);
 }
 
 bool session_add_event(struct session *session, const struct event *event, struct error *err)

@@ -8,6 +8,7 @@
 #include "core/model/remark.h"
 #include "core/model/trajectory.h"
 
+struct sandbox;
 struct session;
 
 /* Starts a live trajectory. Borrows the case. `about` needs a name and a dataset. */
@@ -20,6 +21,9 @@ int64_t session_key(const struct session *session);
 /* Follows these transcripts, or folders of them, as well. Borrows the paths. */
 void session_follow(struct session *session, const char *const *paths, size_t count);
 
+/* Finds transcripts where this sandbox keeps the paths that events name. Borrows it. */
+void session_look_into(struct session *session, const struct sandbox *sandbox);
+
 bool session_has_transcript(const struct session *session);
 
 enum gap_reach {
@@ -31,9 +35,16 @@ enum gap_reach {
 MUST_USE bool session_note_gap(struct session *session, enum gap_reach reach, const char *reason,
                                struct error *err);
 
+/* The same, class by class and down to any sight. A class that is SIGHT_SEEN is left alone. */
+MUST_USE bool session_limit_coverage(struct session *session, enum gap_reach reach,
+                                     const struct coverage limits[CLASS_COUNT], struct error *err);
+
 /* As writer_add_remark. The next update commits it. Call it before session_finish. */
 MUST_USE bool session_remark(struct session *session, const char *step_key,
                              const struct remark *remark, struct error *err);
+
+/* Its path, or NULL if it could not be made. */
+const char *session_socket(const struct session *session);
 
 /* Names the session's socket in this process's environment, for the command to inherit. */
 MUST_USE bool session_export_socket(const struct session *session, struct error *err);

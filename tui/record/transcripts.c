@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "bpf/sandbox/sandbox.h"
 #include "core/base/arena.h"
 #include "core/base/clock.h"
 #include "core/base/strings.h"
@@ -120,10 +121,13 @@ static void give_up(struct transcript *transcript, const struct error *cause)
 }
 
 /* The event's path is as its process saw it, which may be from another mount namespace. */
-static const char *reachable_path(struct buf *inside, const struct event *event)
+static const char *reachable_path(const struct transcripts *all, struct buf *inside,
+                                  const struct event *event)
 {
     struct stat theirs, ours;
 
+    if (all->sandbox)
+        return sandbox_host_path(all->sandbox, event->path, inside) ? buf_text(inside) : NULL;
     buf_printf(inside, "/proc/%" PRId64 "/root%s", event->process.pid, event->path);
     if (inside->failed || stat(buf_text(inside), &theirs) != 0)
         return event->path;
@@ -191,7 +195,8 @@ bool transcripts_notice(struct transcripts *all, const struct event *event, stru
         !tail_recognises(event->path) || has_tried(all, event->path))
         return true;
 
-    bool ok = follow(all, event->path, reachable_path(&inside, event), err);
+    const char *path = reachable_path(all, &inside, event);
+    bool ok = !path || follow(all, event->path, path, err);
 
     buf_free(&inside);
     return ok;

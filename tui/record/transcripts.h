@@ -10,7 +10,8 @@
 
 struct transcripts {
     struct ledger *ledger;
-    int64_t start_ns; /* steps from before this are resumed history */
+    const struct sandbox *sandbox; /* NULL unless the command is confined */
+    int64_t start_ns;              /* steps from before this are resumed history */
     struct {
         ARRAY_OF(struct transcript *);
     } files;

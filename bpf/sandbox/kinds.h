@@ -1,0 +1,6 @@
+/* The rows of the table in sandbox.c. */
+#pragma once
+
+#include "bpf/sandbox/sandbox.h"
+
+extern const struct sandbox_kind bwrap_sandbox;
