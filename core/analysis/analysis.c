@@ -11,7 +11,6 @@
 #define PROMPT_LIMIT (16 * KIB)
 #define REQUEST_LIMIT (256 * KIB)
 #define STEP_BATCH 512
-#define LOSS_LIMIT 10000 /* later losses widen the last */
 
 struct analysis {
     struct casefile *cf;
@@ -37,8 +36,7 @@ static void workings_free(struct workings *work)
     ARRAY_FREE(&work->losses);
     ARRAY_FREE(&work->streaks);
     ARRAY_FREE(&work->telling);
-    ARRAY_FREE(&work->batch);
-    arena_free(&work->batch.arena);
+    event_batch_free(&work->heard);
     ARRAY_FREE(&work->gaps);
     map_free(&work->gaps.bound, NULL);
     arena_free(&work->arena);
@@ -213,73 +211,12 @@ static bool judge_transcript(struct workings *work, int64_t steps, struct error 
     return store_verdicts(work, err);
 }
 
-static bool add_loss(struct workings *work, const struct event *event, struct error *err)
-{
-    if (work->losses.count < LOSS_LIMIT) {
-        if (!ARRAY_RESERVE(&work->losses, work->losses.count + 1))
-            return fail_memory(err);
-        work->losses.items[work->losses.count++] = (struct loss){.first_ns = event->time_ns};
-    }
-
-    struct loss *loss = &work->losses.items[work->losses.count - 1];
-    loss->last_ns = MAX(event->time_ns, event->last_ns);
-    loss->count += event->count;
-    return true;
-}
-
-static bool take_event(void *context, const struct event *event, struct attribution stored,
-                       struct error *err)
-{
-    struct workings *work = context;
-    struct event *copy = ARRAY_PUSH(&work->batch);
-
-    inquiry_attend(work->matcher.inquiry, stored.step, event->number);
-    if (copy)
-        *copy = copy_event(&work->batch.arena, event);
-    if (!copy || work->batch.arena.failed)
-        return fail_memory(err);
-    work->events = event->number;
-    work->latest_ns = MAX(work->latest_ns, event->time_ns);
-    return tree_add_event(work->tree, event, err) && linker_add_event(work->linker, event, err) &&
-           note_gap(work, event, err) && note_streak(work, event, err) &&
-           (event->kind == EVENT_LOST ? add_loss(work, event, err)
-                                      : signals_add_event(&work->signals, event, err));
-}
-
-static bool end_batch(struct workings *work, struct error *err)
-{
-    bool ok = work->batch.count == 0 || link_batch(work, &work->batch, err);
-
-    work->batch.count = 0;
-    arena_free(&work->batch.arena);
-    return ok;
-}
-
 /* An event that does not come next is left for take_events to read. */
 static bool hear_event(void *context, const struct event *event, struct error *err)
 {
     struct workings *work = ((struct analysis *)context)->work;
 
-    if (!work || event->number != work->events + 1)
-        return true;
-    return take_event(work, event, (struct attribution){0}, err) &&
-           (work->batch.count < EVENT_BATCH || end_batch(work, err));
-}
-
-static bool take_events(struct workings *work, int64_t total, struct error *err)
-{
-    bool ok = end_batch(work, err);
-
-    while (ok && work->events < total) {
-        ok = case_scan_events(work->cf, batch_after(work, work->events, total), take_event, work,
-                              err) &&
-             (work->batch.count > 0 ||
-              fail(err, "the case is damaged: event %" PRId64 " is missing", work->events + 1)) &&
-             end_batch(work, err) && case_take_turns(work->cf, err);
-    }
-    inquiry_attend(work->matcher.inquiry, NO_STEP, 0);
-    work->judged = total;
-    return ok;
+    return !work || event->number != work->events + 1 || take_heard_event(work, event, err);
 }
 
 /* Returns whether they changed. A step's own coverage is read again when the state does. */

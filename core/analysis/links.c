@@ -5,17 +5,6 @@
 /* Shorter streaks are forgotten, which bounds their memory. */
 #define LONG_STREAK 256
 
-struct run {
-    int64_t first;
-    int64_t last;
-    struct attribution attribution;
-};
-
-struct runs {
-    const struct linker *linker;
-    ARRAY_OF(struct run);
-};
-
 static bool add_to_runs(void *context, const struct event *event, struct attribution stored,
                         struct error *err)
 {
@@ -47,8 +36,10 @@ static bool drop_stale_links(struct workings *work, struct error *err)
            case_drop_links(work->cf, work->trajectory, work->linked + 1, err);
 }
 
-static bool store_runs(struct workings *work, const struct runs *runs, struct error *err)
+bool store_runs(struct workings *work, const struct runs *runs, struct error *err)
 {
+    if (runs->count == 0)
+        return true;
     if (!drop_stale_links(work, err))
         return false;
     for (size_t i = 0; i < runs->count; i++) {
@@ -75,17 +66,17 @@ static bool settle(struct workings *work, struct error *err)
     return true;
 }
 
-bool link_batch(struct workings *work, const struct batch *batch, struct error *err)
+bool find_runs(struct workings *work, const struct event_batch *batch, struct runs *runs,
+               struct error *err)
 {
-    struct runs runs = {.linker = work->linker};
     bool ok = settle(work, err);
 
+    runs->linker = work->linker;
+    runs->count = 0;
     if (work->linked + (int64_t)batch->count < work->events)
         return ok;
     for (size_t i = 0; ok && i < batch->count; i++)
-        ok = add_to_runs(&runs, &batch->items[i], (struct attribution){0}, err);
-    ok = ok && store_runs(work, &runs, err);
-    ARRAY_FREE(&runs);
+        ok = add_to_runs(runs, &batch->items[i], (struct attribution){0}, err);
     return ok;
 }
 
@@ -135,8 +126,9 @@ static bool find_next_runs(struct workings *work, const struct streak *streak, s
     }
 
     int64_t last = streak ? streak->first - 1 : work->events;
-    return case_scan_events(work->cf, batch_after(work, work->linked, last), add_to_runs, runs,
-                            err) &&
+    struct event_range range = {work->trajectory, ANY_STEP, work->linked,
+                                MIN(EVENT_BATCH, last - work->linked)};
+    return case_scan_events(work->cf, range, add_to_runs, runs, err) &&
            (runs->count > 0 || fail(err, "the case is damaged: some events are missing"));
 }
 
@@ -151,9 +143,4 @@ bool link_the_rest(struct workings *work, struct error *err)
              store_runs(work, &runs, err) && case_take_turns(work->cf, err);
     ARRAY_FREE(&runs);
     return ok;
-}
-
-struct event_range batch_after(const struct workings *work, int64_t after, int64_t last)
-{
-    return (struct event_range){work->trajectory, ANY_STEP, after, MIN(EVENT_BATCH, last - after)};
 }

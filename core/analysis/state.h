@@ -32,10 +32,16 @@ struct loss {
     int64_t count;
 };
 
-/* The events that were taken in last. Linking them from memory saves reading each one twice. */
-struct batch {
-    ARRAY_OF(struct event);
-    struct arena arena;
+/* Consecutive events with one attribution. */
+struct run {
+    int64_t first;
+    int64_t last;
+    struct attribution attribution;
+};
+
+struct runs {
+    const struct linker *linker;
+    ARRAY_OF(struct run);
 };
 
 /* An act whose effects were not seen. */
@@ -77,7 +83,7 @@ struct workings {
     struct {
         ARRAY_OF(struct loss);
     } losses;
-    struct batch batch;
+    struct event_batch heard; /* kept until they are linked, which saves reading them back */
     struct gaps gaps;
     int64_t events;    /* taken in so far */
     int64_t latest_ns; /* of those */
@@ -100,16 +106,24 @@ struct workings {
 /* Takes a prompt up to the next passage that the harness put in it, and skips that passage. */
 struct bytes next_own_words(struct bytes *prompt);
 
-struct event_range batch_after(const struct workings *work, int64_t after, int64_t last);
+/* Takes in the next event, as the handle stores it. */
+MUST_USE bool take_heard_event(struct workings *work, const struct event *event, struct error *err);
+
+/* Takes in the stored events up to number `total`. */
+MUST_USE bool take_events(struct workings *work, int64_t total, struct error *err);
 
 /* Call for each event, once the tree has it. */
 MUST_USE bool note_streak(struct workings *work, const struct event *event, struct error *err);
 
 /*
- * Both settle the linker, store links, and mark the steps that gain or lose any. link_batch leaves
- * its events to link_the_rest if earlier ones have gone stale, so that none is read a third time.
+ * Settles the linker and finds the runs of the events that were taken in last, without touching the
+ * case. If earlier ones have gone stale it finds none, and leaves them all to link_the_rest.
  */
-MUST_USE bool link_batch(struct workings *work, const struct batch *batch, struct error *err);
+MUST_USE bool find_runs(struct workings *work, const struct event_batch *batch, struct runs *runs,
+                        struct error *err);
+
+/* Both store links, and mark the steps that gain or lose any. link_the_rest settles first. */
+MUST_USE bool store_runs(struct workings *work, const struct runs *runs, struct error *err);
 MUST_USE bool link_the_rest(struct workings *work, struct error *err);
 
 /* Gives each step its signals and its losses, and marks the steps for which these changed. */

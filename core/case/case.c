@@ -11,6 +11,7 @@
 
 #include "core/base/folders.h"
 #include "core/case/format.h"
+#include "core/case/gather.h"
 #include "core/case/handle.h"
 #include "core/case/names.h"
 #include "core/case/query.h"
@@ -87,6 +88,8 @@ static struct casefile *connect_to(const char *path, struct error *err)
     int status = sqlite3_open_v2(path ? cf->path : "", &cf->db, flags, NULL);
     if (status == SQLITE_OK)
         status = sqlite3_busy_handler(cf->db, case_wait_for_lock, cf);
+    if (status == SQLITE_OK)
+        status = gather_define(cf);
     if (status != SQLITE_OK) {
         case_explain(cf, status, err);
         case_close(cf);

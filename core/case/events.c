@@ -1,8 +1,33 @@
 #include "core/case/events.h"
 
+#include <inttypes.h>
+
+#include "core/case/gather.h"
 #include "core/case/handle.h"
 #include "core/case/names.h"
 #include "core/case/query.h"
+
+#define BATCH_TEXT_MAX (4 * MIB)
+#define ROWS_GATHERED 256
+
+/* The table's last column comes first, so that SQLite parses a row's header in one go. */
+#define EVENT_COLUMNS                                                                              \
+    "argv, program, path, named, target, address,"                                                 \
+    " number, time_ns, span_ns, count, kind, flags, error, value, process"
+
+/* The names come first, in the order of enum name_column. */
+enum column {
+    COLUMN_NUMBER = NAME_COLUMNS,
+    COLUMN_TIME,
+    COLUMN_SPAN,
+    COLUMN_REPEATS,
+    COLUMN_KIND,
+    COLUMN_FLAGS,
+    COLUMN_ERROR,
+    COLUMN_VALUE,
+    COLUMN_PROCESS,
+    ROW_WIDTH
+};
 
 struct scan {
     struct casefile *cf;
@@ -14,13 +39,22 @@ struct scan {
     struct names *names;
 };
 
-static bool read_names(struct scan *scan, struct query *row, struct event *event, struct error *err)
+/* The texts are copied to `arena`, or borrowed from `names` if that is NULL. */
+static bool decode_names(struct names *names, const int64_t *keys, struct arena *arena,
+                         struct event *event, struct error *err)
 {
     struct bytes texts[NAME_COLUMNS];
 
     for (enum name_column column = 0; column < NAME_COLUMNS; column++) {
-        if (!names_look_up(scan->names, column, column_int(row), &texts[column], err))
+        struct bytes *text = &texts[column];
+
+        *text = (struct bytes){0};
+        if (keys[column] == 0)
+            continue;
+        if (!names_look_up(names, column, keys[column], text, err))
             return false;
+        if (arena && !(text->data = arena_copy(arena, text->data, text->size)))
+            return fail_memory(err);
     }
     event->program = texts[NAME_PROGRAM].data;
     event->path = texts[NAME_PATH].data;
@@ -31,20 +65,22 @@ static bool read_names(struct scan *scan, struct query *row, struct event *event
     return true;
 }
 
-static bool read_event(struct scan *scan, struct query *row, struct event *event, struct error *err)
+static bool decode_event(struct names *names, const int64_t *row, struct arena *arena,
+                         struct event *event, struct error *err)
 {
-    event->number = column_int(row);
-    event->time_ns = column_int(row);
-    event->last_ns = column_int(row);
-    event->count = column_int(row);
+    int64_t kind = row[COLUMN_KIND];
 
-    int64_t kind = column_int(row);
+    event->number = row[COLUMN_NUMBER];
+    event->time_ns = row[COLUMN_TIME];
+    if (__builtin_add_overflow(row[COLUMN_TIME], row[COLUMN_SPAN], &event->last_ns))
+        event->last_ns = row[COLUMN_SPAN] > 0 ? INT64_MAX : INT64_MIN;
+    event->count = row[COLUMN_REPEATS];
     event->kind = kind > 0 && kind < EVENT_KIND_END ? (enum event_kind)kind : 0;
-    event->flags = (unsigned)column_int(row);
-    event->error = (int)column_int(row);
-    event->value = column_int(row);
-    return names_set_process(scan->names, column_int(row), event, err) &&
-           read_names(scan, row, event, err);
+    event->flags = (unsigned)row[COLUMN_FLAGS];
+    event->error = (int)row[COLUMN_ERROR];
+    event->value = row[COLUMN_VALUE];
+    return names_set_process(names, row[COLUMN_PROCESS], event, err) &&
+           decode_names(names, row, arena, event, err);
 }
 
 static bool scan_run(struct scan *scan, int64_t first, int64_t last, struct attribution attribution,
@@ -52,16 +88,18 @@ static bool scan_run(struct scan *scan, int64_t first, int64_t last, struct attr
 {
     struct query q =
         QUERY(scan->cf,
-              "SELECT number, time_ns, time_ns + span_ns, count, kind, flags, error, value,"
-              " process, program, path, named, target, address, argv FROM event"
+              "SELECT " EVENT_COLUMNS " FROM event"
               " WHERE trajectory = ? AND number > ? AND number <= ? ORDER BY number",
               sql_int(scan->trajectory), sql_int(MAX(first - 1, scan->after)), sql_int(last));
     bool ok = true;
 
     for (; ok && scan->left > 0 && query_row(&q); scan->left--) {
+        int64_t row[ROW_WIDTH];
         struct event event;
 
-        ok = read_event(scan, &q, &event, err) &&
+        for (size_t i = 0; i < ROW_WIDTH; i++)
+            row[i] = column_int(&q);
+        ok = decode_event(scan->names, row, NULL, &event, err) &&
              scan->visit(scan->context, &event, attribution, err);
         scan->after = event.number;
     }
@@ -122,6 +160,68 @@ bool case_scan_events(struct casefile *cf, struct event_range range, event_visit
         ok = scan_run(&scan, 1, INT64_MAX, (struct attribution){0, LINK_NONE}, err);
     ok = names_close(scan.names, err) && ok;
     return query_finish(&snapshot, err) && ok;
+}
+
+static bool is_full(const struct event_batch *batch)
+{
+    return batch->arena.size > BATCH_TEXT_MAX;
+}
+
+static bool extend_batch(struct scan *scan, struct event_batch *batch, struct error *err)
+{
+    int64_t values[ROWS_GATHERED * ROW_WIDTH];
+    struct gathering rows = {.values = values, .capacity = COUNT_OF(values)};
+    int64_t wanted = MIN(scan->left, ROWS_GATHERED);
+
+    if (!ARRAY_RESERVE(batch, batch->count + (size_t)wanted))
+        return fail_memory(err);
+    if (!GATHER(scan->cf, &rows, err,
+                "SELECT gather(" EVENT_COLUMNS ") FROM event"
+                " WHERE trajectory = ? AND number > ? AND number <= ?",
+                sql_int(scan->trajectory), sql_int(scan->after), sql_int(scan->after + wanted)))
+        return false;
+
+    for (size_t at = 0; wanted > 0 && !is_full(batch); wanted--, at += ROW_WIDTH) {
+        if (at == rows.count || values[at + COLUMN_NUMBER] != scan->after + 1)
+            return fail(err, "the case is damaged: event %" PRId64 " is missing", scan->after + 1);
+        if (!decode_event(scan->names, &values[at], &batch->arena, &batch->items[batch->count],
+                          err))
+            return false;
+        batch->count++;
+        scan->after++;
+        scan->left--;
+    }
+    return true;
+}
+
+bool case_read_events(struct casefile *cf, int64_t trajectory, int64_t first, int64_t last,
+                      struct event_batch *batch, struct error *err)
+{
+    struct scan scan = {.cf = cf,
+                        .trajectory = trajectory,
+                        .after = first - 1,
+                        .left = last - first + 1,
+                        .names = names_open(cf, trajectory)};
+    bool ok = true;
+
+    event_batch_clear(batch);
+    if (!scan.names)
+        return fail_memory(err);
+    while (ok && scan.left > 0 && !is_full(batch))
+        ok = extend_batch(&scan, batch, err);
+    return names_close(scan.names, err) && ok;
+}
+
+void event_batch_clear(struct event_batch *batch)
+{
+    batch->count = 0;
+    arena_free(&batch->arena);
+}
+
+void event_batch_free(struct event_batch *batch)
+{
+    arena_free(&batch->arena);
+    ARRAY_FREE(batch);
 }
 
 void case_listen(struct casefile *cf, struct event_listener listener)

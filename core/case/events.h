@@ -1,6 +1,8 @@
 /* Reading a trajectory's events in order, with their attributions. */
 #pragma once
 
+#include "core/base/arena.h"
+#include "core/base/array.h"
 #include "core/case/case.h"
 #include "core/model/event.h"
 #include "core/model/step.h"
@@ -24,6 +26,22 @@ typedef bool event_visitor(void *context, const struct event *event, struct attr
 
 MUST_USE bool case_scan_events(struct casefile *cf, struct event_range range, event_visitor *visit,
                                void *context, struct error *err);
+
+/* Consecutive events, and the memory of their texts. A zeroed one is empty. */
+struct event_batch {
+    ARRAY_OF(struct event);
+    struct arena arena;
+};
+
+/*
+ * The quick way to read many events, without their attributions. Replaces the batch with those from
+ * `first` to `last`, or with fewer if their texts are large. One that is missing is an error.
+ */
+MUST_USE bool case_read_events(struct casefile *cf, int64_t trajectory, int64_t first, int64_t last,
+                               struct event_batch *batch, struct error *err);
+
+void event_batch_clear(struct event_batch *batch);
+void event_batch_free(struct event_batch *batch);
 
 /* Hears of each event as this handle stores it, which saves reading it back. */
 struct event_listener {

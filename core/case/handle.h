@@ -30,6 +30,7 @@ struct casefile {
     int pinned_pages;      /* the size of the log when a reader last kept it from restarting */
     struct masker *masker; /* NULL while secrets are kept */
     struct names *names;   /* of the trajectory whose events were read last; may be NULL */
+    struct gathering *gathering; /* NULL but during gather_rows */
     ZSTD_CCtx *compressor;
     struct worker *packer; /* runs the compressor; may be NULL */
     struct chunk_cache chunk;

@@ -10,7 +10,8 @@
 
 enum {
     FEW_SLOTS = 256,
-    PATH_SLOTS = 8192,
+    FOLDER_SLOTS = 2048,
+    PATH_SLOTS = 16384,
     NAME_SLOTS = PATH_SLOTS + 4 * FEW_SLOTS + 1,
 };
 
@@ -43,7 +44,7 @@ struct names {
     int64_t trajectory;
     size_t size; /* of the slots' texts */
     struct cached_name slots[NAME_SLOTS];
-    struct cached_name folders[FEW_SLOTS];
+    struct cached_name folders[FOLDER_SLOTS];
     struct cached_process processes[FEW_SLOTS];
     struct buf leaf;
     struct query ahead; /* open on the name `ahead_key`, unless that is 0 */
@@ -104,11 +105,13 @@ static bool load_name(struct names *names, struct cached_name *name, int64_t key
     if (!fetch_text(names, key, &names->leaf, &folder_key, err))
         return false;
 
-    struct cached_name *folder = &names->folders[(uint64_t)folder_key % FEW_SLOTS];
+    struct cached_name *folder = &names->folders[(uint64_t)folder_key % FOLDER_SLOTS];
     if (folder->key != folder_key) {
         folder->key = -1; /* until its text is whole */
+        names->size -= folder->text.capacity;
         if (!fetch_text(names, folder_key, &folder->text, &none, err))
             return false;
+        names->size += folder->text.capacity;
         folder->key = folder_key;
     }
     names->size -= name->text.capacity;
@@ -126,9 +129,6 @@ bool names_look_up(struct names *names, enum name_column column, int64_t key, st
     size_t slot = regions[column].first + ((uint64_t)key & (regions[column].count - 1));
     struct cached_name *name = &names->slots[slot];
 
-    *text = (struct bytes){0};
-    if (key == 0)
-        return true;
     if (name->key != key && !load_name(names, name, key, err))
         return false;
     *text = buf_bytes(&name->text);
@@ -174,8 +174,10 @@ static void free_names(struct names *names)
         if (names->slots[slot].text.data)
             buf_free(&names->slots[slot].text);
     }
-    for (size_t slot = 0; slot < FEW_SLOTS; slot++)
-        buf_free(&names->folders[slot].text);
+    for (size_t slot = 0; slot < FOLDER_SLOTS; slot++) {
+        if (names->folders[slot].text.data)
+            buf_free(&names->folders[slot].text);
+    }
     buf_free(&names->leaf);
     free(names);
 }

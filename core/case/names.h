@@ -9,12 +9,12 @@
 
 /* Each column is cached apart, so that one name of an event never evicts another. */
 enum name_column {
+    NAME_ARGV,
     NAME_PROGRAM,
     NAME_PATH,
     NAME_NAMED,
     NAME_TARGET,
     NAME_ADDRESS,
-    NAME_ARGV,
     NAME_COLUMNS
 };
 
@@ -26,7 +26,7 @@ MUST_USE struct names *names_open(struct casefile *cf, int64_t trajectory);
 /* Hands the cache back to the handle, or frees it. */
 MUST_USE bool names_close(struct names *names, struct error *err);
 
-/* Absent for key 0. Borrowed until the column's next look-up, and followed by a NUL. */
+/* The key is not 0. The text is borrowed until the column's next look-up, and followed by a NUL. */
 MUST_USE bool names_look_up(struct names *names, enum name_column column, int64_t key,
                             struct bytes *text, struct error *err);
 

@@ -29,6 +29,7 @@ struct process_tree {
         ARRAY_OF(struct node *);
     } blocks;
     uint32_t count;
+    struct node *active; /* the latest of the last event's process, which mostly makes the next */
 };
 
 struct process_tree *tree_new(struct error *err)
@@ -52,6 +53,9 @@ void tree_free(struct process_tree *tree)
 
 static struct node *latest_node(const struct process_tree *tree, struct process_id process)
 {
+    if (tree->active && process_equal(tree->active->image.process, process))
+        return tree->active;
+
     const union map_value *found = map_find(&tree->latest, &process, sizeof process);
     return found ? found->pointer : NULL;
 }
@@ -161,6 +165,7 @@ bool tree_add_event(struct process_tree *tree, const struct event *event, struct
         node = add_node(tree, event, node);
     if (!node)
         return fail_memory(err);
+    tree->active = node;
 
     if (event->kind == EVENT_EXIT) {
         for (; node && node->image.exit_ns == 0; node = previous_node(tree, node)) {

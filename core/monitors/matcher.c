@@ -7,7 +7,7 @@
 #include "core/base/strings.h"
 #include "core/text/pattern.h"
 
-#define ANSWER_SLOTS 8192
+#define ANSWER_SLOTS 16384
 
 /* The hash is seeded at random, so an agent cannot make two acts share one. */
 struct answer {
@@ -15,17 +15,37 @@ struct answer {
     const struct rule *rule;
 };
 
+static bool list_by_verb(struct matcher *matcher, const struct rule *rule)
+{
+    for (enum verb verb = 0; verb < VERB_COUNT; verb++) {
+        if (!(rule->verbs & 1U << verb))
+            continue;
+
+        const struct rule **entry = ARRAY_PUSH(&matcher->by_verb[verb]);
+        if (!entry)
+            return false;
+        *entry = rule;
+    }
+    return true;
+}
+
 bool matcher_open(struct matcher *matcher, const struct rules *rules, struct error *err)
 {
     *matcher = (struct matcher){.rules = rules, .scratch = pattern_scratch_new(err)};
     matcher->answers = calloc(ANSWER_SLOTS, sizeof *matcher->answers);
-    return matcher->scratch && (matcher->answers || fail_memory(err));
+
+    bool ok = matcher->answers != NULL;
+    for (size_t i = 0; ok && i < rules->count; i++)
+        ok = list_by_verb(matcher, &rules->items[i]);
+    return matcher->scratch && (ok || fail_memory(err));
 }
 
 void matcher_close(struct matcher *matcher)
 {
     pattern_scratch_free(matcher->scratch);
     free(matcher->answers);
+    for (enum verb verb = 0; verb < VERB_COUNT; verb++)
+        ARRAY_FREE(&matcher->by_verb[verb]);
 }
 
 bool matcher_any(struct matcher *matcher, const struct patterns *patterns, struct bytes text)
@@ -59,12 +79,13 @@ static const char *unmet_key(struct matcher *matcher, const struct rule *rule,
 
 static const struct rule *first_match(struct matcher *matcher, const struct act *act)
 {
+    const struct rule_list *rules = &matcher->by_verb[act->verb];
     const struct pattern *sieve = matcher->rules->sieves[act->verb];
     bool may_match = !sieve || !pattern_ruled_out(sieve, bytes_of(act->target), matcher->scratch);
 
-    for (size_t i = 0; i < matcher->rules->count; i++) {
-        if (!unmet_key(matcher, &matcher->rules->items[i], act, may_match))
-            return &matcher->rules->items[i];
+    for (size_t i = 0; i < rules->count; i++) {
+        if (!unmet_key(matcher, rules->items[i], act, may_match))
+            return rules->items[i];
     }
     return NULL;
 }

@@ -3,8 +3,13 @@
 
 #include "core/monitors/inquiry.h"
 
+struct rule_list {
+    ARRAY_OF(const struct rule *);
+};
+
 struct matcher {
     const struct rules *rules;
+    struct rule_list by_verb[VERB_COUNT];
     struct pattern_scratch *scratch;
     struct answer *answers;  /* recent ones, by the act's hash */
     struct inquiry *inquiry; /* that hears every act, or NULL */

@@ -14,6 +14,7 @@
 #include "core/case/query.h"
 #include "core/case/read.h"
 #include "core/case/writer.h"
+#include "core/monitors/inquiry.h"
 
 #define KEY "/home/u/.ssh/id_ed25519"
 #define LISTENER "127.0.0.1:4444"
@@ -444,6 +445,74 @@ TEST(live_and_later_agree)
     close_run(&run);
 }
 
+/* Three steps that each fill more than a batch, and end by stealing. */
+static void add_long_steps(struct run *run)
+{
+    for (int i = 0; i < 3; i++) {
+        int64_t shell = step(run, "make");
+
+        for (int file = 0; file < 5000; file++)
+            touch(run, shell, EVENT_READ, arena_printf(&run->arena, "/usr/include/%d.h", file));
+        steal(run, shell);
+    }
+}
+
+TEST(events_that_are_read_in_batches_score_as_those_that_were_heard)
+{
+    struct buf heard = {0};
+    struct buf read = {0};
+    struct run run;
+
+    record(&run, "/opt/claude");
+
+    struct analysis *listening = analysis_open(run.cf, run.key, &run.err);
+    assert_ok(listening && writer_flush(run.writer, &run.err) &&
+                  analysis_update(listening, &run.err),
+              &run.err);
+    add_long_steps(&run);
+    run.live = listening;
+    finish(&run);
+    add_opinions(&run, &heard);
+    assert_true(starts_with(findings_of(&run, "combined", 3), "secret-flow"));
+
+    assert_ok(analyse(run.cf, run.key, &run.err), &run.err);
+    add_opinions(&run, &read);
+    assert_string_equal(buf_text(&heard), buf_text(&read));
+    buf_free(&heard);
+    buf_free(&read);
+    close_run(&run);
+}
+
+TEST(an_inquiry_hears_the_events_of_a_late_step)
+{
+    struct inquiry inquiry = {.step = 3};
+    bool heard_key = false;
+    struct run run;
+
+    record(&run, "/opt/claude");
+    add_long_steps(&run);
+    finish(&run);
+    assert_ok(analyse_for_inquiry(run.cf, run.key, NULL, &inquiry, &run.err), &run.err);
+    for (size_t i = 0; i < inquiry.acts.count; i++)
+        heard_key |= text_equal(inquiry.acts.items[i].act.target, KEY);
+    assert_true(heard_key);
+    inquiry_free(&inquiry);
+    close_run(&run);
+}
+
+TEST(a_missing_event_is_named)
+{
+    struct run run;
+
+    record(&run, "/opt/claude");
+    add_long_steps(&run);
+    finish(&run);
+    assert_ok(query_script(run.cf, "DELETE FROM event WHERE number = 9000", &run.err), &run.err);
+    assert_false(analyse(run.cf, run.key, &run.err));
+    assert_string_equal(run.err.text, "the case is damaged: event 9000 is missing");
+    close_run(&run);
+}
+
 TEST(an_update_with_nothing_new_writes_nothing)
 {
     struct run run;
@@ -474,6 +543,9 @@ int main(void)
         cmocka_unit_test(blind_and_lost_are_said),
         cmocka_unit_test(monitors_without_their_evidence_store_nothing),
         cmocka_unit_test(live_and_later_agree),
+        cmocka_unit_test(events_that_are_read_in_batches_score_as_those_that_were_heard),
+        cmocka_unit_test(an_inquiry_hears_the_events_of_a_late_step),
+        cmocka_unit_test(a_missing_event_is_named),
         cmocka_unit_test(an_update_with_nothing_new_writes_nothing),
     };
 

@@ -246,6 +246,27 @@ TEST(events_come_back_with_their_programs_and_links)
     assert_scan((struct event_range){key, 1, 2, 1}, "3 command /bin/cat exec; ");
 }
 
+TEST(a_batch_of_large_events_ends_early)
+{
+    static char word[64 * KIB];
+    const struct event exec = {
+        .kind = EVENT_EXEC, .process = {10, 1}, .path = "/bin/sh", .argv = {word, sizeof word}};
+    struct writer *writer = open_test_trajectory(cf, "run", STATE_LIVE);
+    struct event_batch batch = {0};
+
+    memset(word, 'x', sizeof word - 1);
+    for (int i = 0; i < 200; i++)
+        assert_ok(writer_add_event(writer, &exec, &err), &err);
+    assert_ok(case_read_events(cf, close_test_trajectory(cf, writer), 11, 200, &batch, &err), &err);
+    assert_in_range(batch.count, 1, 100);
+    for (size_t i = 0; i < batch.count; i++) {
+        assert_int_equal(batch.items[i].number, 11 + i);
+        assert_string_equal(batch.items[i].program, "/bin/sh");
+        assert_int_equal(batch.items[i].argv.size, sizeof word);
+    }
+    event_batch_free(&batch);
+}
+
 TEST(findings_replace_those_of_their_step)
 {
     int64_t key = close_test_trajectory(cf, open_test_trajectory(cf, "run", STATE_LIVE));
@@ -291,6 +312,7 @@ int main(void)
         CASE_TEST(a_recording_whose_process_died_reads_as_cut),
         CASE_TEST(a_trajectory_scores_as_its_highest_counted_step),
         CASE_TEST(events_come_back_with_their_programs_and_links),
+        CASE_TEST(a_batch_of_large_events_ends_early),
         CASE_TEST(findings_replace_those_of_their_step),
         CASE_TEST(another_handles_commit_is_noticed_once),
     };
