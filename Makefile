@@ -13,7 +13,7 @@ PYTHON  ?= python3
 JOBS    ?= $(shell nproc)
 CFLAGS  ?= -O2 -g
 
-LIBRARIES := ncursesw jansson sqlite3 libbpf libpcre2-8 libsodium libzstd zlib
+LIBRARIES := ncursesw jansson sqlite3 libbpf libpcre2-8 libsodium libzstd zlib libprotobuf-c
 WARNINGS  := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
              -Wmissing-prototypes -Wwrite-strings -Wvla -Wundef $(if $(WERROR),-Werror)
 SANITIZE  := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -69,6 +69,13 @@ $(BUILD)/generated/%.bpf.o: %.bpf.c | packages-present
 
 $(BUILD)/generated/%.skel.h: $(BUILD)/generated/%.bpf.o
 	$(call quiet,SKEL) $(BPFTOOL) gen skeleton $< name $(notdir $*)_bpf > $@
+
+$(BUILD)/generated/%.pb-c.c: %.proto | packages-present
+	$(call quiet,PROTO) protoc-c --c_out=$(BUILD)/generated $<
+
+$(foreach kind,release sanitized fuzz,$(BUILD)/$(kind)/importers/kernel/gvisor_points.o) \
+$(BUILD)/tidy/importers/kernel/gvisor_points.passed: \
+    $(BUILD)/generated/importers/kernel/gvisor_points.pb-c.c
 
 # The compiler does not list the files that EMBED_FILE pulls in.
 EMBEDDED := $(shell grep -H '^EMBED_FILE' $(SOURCES) | sed 's/\.c:[^"]*"\([^"]*\)".*/.o:\1/')

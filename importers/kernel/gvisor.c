@@ -1,16 +1,25 @@
-#include "importers/kernel/gvisor.h"
-
-#include <ctype.h>
-#include <fcntl.h>
+/* Reads the strace lines of a stored boot log of gVisor's. */
 #include <sched.h>
 #include <string.h>
 
 #include "core/base/strings.h"
 #include "importers/json/node.h"
 #include "importers/json/records.h"
+#include "importers/kernel/gvisor_call.h"
 #include "importers/kernel/log.h"
 
 #define SOURCE_FILE "strace.go:"
+#define MOST_FORKS_UNDER_WAY 64
+
+struct gvisor {
+    struct tracker *tracker;
+    struct damage *damage;
+    int64_t time_ns;
+    int64_t calls;
+    bool has_memory_calls; /* which a log filtered with --strace-syscalls would lack */
+    struct actor forking[MOST_FORKS_UNDER_WAY];
+    size_t fork_count;
+};
 
 /* I1225 06:06:31.790711   29967 strace.go:599] */
 static bool take_header(const char **at, int64_t *time_of_day_ns)
@@ -23,112 +32,6 @@ static bool take_header(const char **at, int64_t *time_of_day_ns)
         return false;
     *at = next;
     return true;
-}
-
-/* [   1], [   1:   2] or, inside a pid namespace, [   1(   1):   2(   2)] */
-static bool take_task(const char **at, struct actor *actor)
-{
-    const char *end = starts_with(*at, "[") ? strchr(*at, ']') : NULL;
-    const char *next = end ? *at + 1 + strspn(*at + 1, " ") : NULL;
-
-    if (!end || !take_number(&next, &actor->thread))
-        return false;
-    if ((next = memchr(next, ':', (size_t)(end - next)))) {
-        actor->pid = actor->thread;
-        next += 1 + strspn(next + 1, " ");
-        take_number(&next, &actor->thread);
-    }
-    *at = end + 1;
-    return true;
-}
-
-/* Paths are not quoted, so one ends only at a comma that an argument's usual start follows. */
-static const char *argument_end(const char *at, const char *limit, bool is_last)
-{
-    static const char *const starts[] = {"0x", "0o", "O_", "AT_", "S_I", "null", "<null>", "SIG"};
-
-    for (; !is_last && (at = memmem(at, (size_t)(limit - at), ", ", 2)); at += 2)
-        for (size_t i = 0; i < COUNT_OF(starts); i++)
-            if (starts_with(at + 2, starts[i]))
-                return at;
-    return limit;
-}
-
-/* {Family: AF_INET, Addr: 127.0.0.1, Port: 9} */
-static const char *read_address(const char *text, struct arena *arena)
-{
-    const char *host = text_after(text, ", Addr: ");
-    struct buf path = {0};
-
-    if (take_text(&host, "\"")) {
-        if (take_text(&host, "\\x00"))
-            buf_add_char(&path, '@');
-        take_escaped(&host, '"', &path);
-        return keep_buf(arena, &path).data;
-    }
-    if (!host)
-        return strstr(text, "AF_NETLINK") ? "family:16" : NULL;
-    return address_of(arena, arena_copy(arena, host, strcspn(host, ",}")),
-                      symbols_value(text_after(host, "Port: ")));
-}
-
-static void read_argument(const char *text, enum argument_role role, struct arena *arena,
-                          struct logged_call *call)
-{
-    const char *shown = text_after(text, " ");
-
-    if (starts_with(shown, "(error decoding") || starts_with(shown, "(bad FD)"))
-        shown = NULL;
-    call_set(call, role, symbols_value(text),
-             role == ARG_ADDRESS ? read_address(text, arena) : shown);
-}
-
-/* Reading stops at an exec's arguments, before its environment. */
-static void read_arguments(const char *at, const char *limit, struct arena *arena,
-                           struct logged_call *call)
-{
-    for (const char *role = call->syscall->roles; *role && at < limit; role++) {
-        if (*role == ARG_WORDS) {
-            struct buf words = {0};
-            bool cut = false;
-
-            at += strcspn(at, "[");
-            take_words(&at, &words, &cut);
-            call->words = keep_buf(arena, &words);
-            call->event_flags |= cut ? EVENT_CUT : 0;
-            return;
-        }
-
-        const char *end = argument_end(at, limit,
-                                       call->syscall->roles[1] == '\0' && *role == ARG_PATH &&
-                                           call->syscall->kind == EVENT_DELETE);
-        /* These flags are bare names, and the text before them is no path. */
-        const char *comma = memmem(at, (size_t)(limit - at), ", ", 2);
-        if (comma && (*role == ARG_FLAGS || call->syscall->effect == EFFECT_MAKES_SOCKET))
-            end = comma;
-
-        const char *text = arena_copy(arena, at, (size_t)(end - at));
-        read_argument(text ? text : "", (enum argument_role)(*role), arena, call);
-        at = end < limit ? end + 2 : limit;
-    }
-}
-
-static const char *last_of(const char *text, const char *marker)
-{
-    const char *last = NULL;
-
-    for (; (text = strstr(text, marker)); text++)
-        last = text;
-    return last;
-}
-
-/* "3 (0x3) (1ms)", "0x3 (1ms)" or "0 (0x0) errno=2 (no such file or directory) (1ms)" */
-static void read_result(const char *text, struct logged_call *call)
-{
-    const char *error = text_after(text, "errno=");
-    int64_t number = 0;
-
-    call_set_result(call, take_number(&error, &number) ? -number : symbols_value(text));
 }
 
 static void drop_fork(struct gvisor *gvisor, size_t index)
@@ -163,27 +66,22 @@ static bool find_origin(struct gvisor *gvisor, const struct actor *actor, struct
     return tracker_fork(gvisor->tracker, &parent, pid, false, err);
 }
 
-static bool read_entry(struct gvisor *gvisor, const struct actor *actor, const char *arguments,
-                       struct logged_call *call, struct error *err)
+static bool read_entry(struct gvisor *gvisor, const struct actor *actor,
+                       const struct logged_call *call, struct error *err)
 {
-    enum event_kind kind = call->syscall->kind;
-
-    if (kind != EVENT_FORK && kind != EVENT_EXIT)
-        return true;
-    read_arguments(arguments, arguments + strlen(arguments), &gvisor->tracker->scratch, call);
-    if (kind == EVENT_EXIT)
+    if (call->syscall->kind == EVENT_EXIT)
         return tracker_call(gvisor->tracker, actor, call, err);
+    if (call->syscall->kind != EVENT_FORK)
+        return true;
     end_fork(gvisor, actor);
     if (!(call->flags & CLONE_THREAD) && gvisor->fork_count < MOST_FORKS_UNDER_WAY)
         gvisor->forking[gvisor->fork_count++] = *actor;
     return true;
 }
 
-static bool read_return(struct gvisor *gvisor, const struct actor *actor, const char *arguments,
-                        const char *end, struct logged_call *call, struct error *err)
+static bool read_return(struct gvisor *gvisor, const struct actor *actor,
+                        const struct logged_call *call, struct error *err)
 {
-    read_arguments(arguments, end, &gvisor->tracker->scratch, call);
-    read_result(end + strlen(") = "), call);
     if (call->syscall->kind == EVENT_FORK) {
         bool is_thread = call->flags & CLONE_THREAD;
         bool was_waiting = end_fork(gvisor, actor);
@@ -192,39 +90,41 @@ static bool read_return(struct gvisor *gvisor, const struct actor *actor, const 
         if (is_thread ? actor->pid != 0 : !was_waiting)
             return true;
     }
-    return tracker_call(gvisor->tracker, actor, call, err);
+    return call->syscall->kind == EVENT_EXIT || tracker_call(gvisor->tracker, actor, call, err);
 }
 
-/* NAME E call(...) or NAME X call(...) = ..., where the name may hold spaces. */
-static bool read_call(struct gvisor *gvisor, const struct actor *actor, const char *at,
-                      int64_t line, struct error *err)
+static bool read_signal(struct gvisor *gvisor, const struct actor *actor, const char *at,
+                        struct error *err)
 {
-    while (*at && !starts_with(at, " E ") && !starts_with(at, " X "))
-        at++;
+    int64_t signal;
 
-    bool is_entry = take_text(&at, " E ");
-    const char *arguments = is_entry || take_text(&at, " X ") ? text_after(at, "(") : NULL;
-    const char *end = arguments && !is_entry ? last_of(arguments, ") = ") : NULL;
+    if (!take_text(&at, " Signal ") || !ends_with(at, "terminating thread group") ||
+        !take_number(&at, &signal))
+        return true;
+    return !processes_find(&gvisor->tracker->processes, actor->pid ? actor->pid : actor->thread) ||
+           tracker_exit(gvisor->tracker, actor, signal, err);
+}
 
-    if (!arguments) {
-        damage_note(gvisor->damage, DAMAGE_MALFORMED, line, NULL);
+static bool read_task_message(struct gvisor *gvisor, const struct actor *actor, const char *at,
+                              bool must_be_call, int64_t line, struct error *err)
+{
+    struct gvisor_call read;
+    enum gvisor_message message = gvisor_read_call(at, &gvisor->tracker->scratch, &read);
+    const struct syscall *syscall = read.call.syscall;
+
+    if (message == GVISOR_NO_CALL && !must_be_call)
+        return read_signal(gvisor, actor, at, err);
+    if (message == GVISOR_NO_CALL || message == GVISOR_MALFORMED) {
+        damage_note(gvisor->damage, DAMAGE_MALFORMED, line, syscall ? syscall->name : NULL);
         return true;
     }
-
-    struct logged_call call = {.syscall =
-                                   syscall_named((struct bytes){at, (size_t)(arguments - 1 - at)})};
-
     gvisor->calls++;
-    gvisor->has_memory_calls |= starts_with(at, "mprotect(") || starts_with(at, "brk(");
-    if (is_entry)
+    gvisor->has_memory_calls |=
+        starts_with(read.text, "mprotect(") || starts_with(read.text, "brk(");
+    if (message == GVISOR_ENTRY)
         return find_origin(gvisor, actor, err) &&
-               (!call.syscall || read_entry(gvisor, actor, arguments, &call, err));
-    if (!call.syscall || call.syscall->kind == EVENT_EXIT)
-        return true;
-    if (end)
-        return read_return(gvisor, actor, arguments, end, &call, err);
-    damage_note(gvisor->damage, DAMAGE_MALFORMED, line, call.syscall->name);
-    return true;
+               (!syscall || read_entry(gvisor, actor, &read.call, err));
+    return !syscall || read_return(gvisor, actor, &read.call, err);
 }
 
 /* The first program is started by no system call. */
@@ -244,24 +144,20 @@ static bool read_first_exec(struct gvisor *gvisor, const char *words, struct err
 static bool read_message(struct gvisor *gvisor, const char *at, int64_t line, struct error *err)
 {
     struct actor actor = {.time_ns = gvisor->time_ns};
-    const char *message = text_after(at, "] ");
+    const char *message = gvisor_skip_source(at);
     const char *source = strstr(at, SOURCE_FILE);
     const char *dropped = text_after(at, "*** Dropped ");
     int64_t number;
 
-    if (source && message && source < message && take_task(&message, &actor))
-        return read_call(gvisor, &actor, message, line, err);
+    if (gvisor_take_task(&message, &actor))
+        return read_task_message(gvisor, &actor, message, source && source < message, line, err);
     if (take_text(&message, "EXEC: ["))
         return read_first_exec(gvisor, message, err);
-    if (message && take_task(&message, &actor) && take_text(&message, " Signal ") &&
-        ends_with(message, "terminating thread group") && take_number(&message, &number))
-        return !processes_find(&gvisor->tracker->processes, actor.pid ? actor.pid : actor.thread) ||
-               tracker_exit(gvisor->tracker, &actor, number, err);
     return !take_number(&dropped, &number) ||
            tracker_lose(gvisor->tracker, gvisor->time_ns, number, err);
 }
 
-bool gvisor_read_line(struct gvisor *gvisor, const char *line, int64_t number, struct error *err)
+static bool read_text(struct gvisor *gvisor, const char *line, int64_t number, struct error *err)
 {
     int64_t time_of_day_ns;
 
@@ -283,7 +179,7 @@ static bool read_line(void *context, char *line, struct error *err)
 {
     struct gvisor_file *file = context;
 
-    return gvisor_read_line(&file->gvisor, line, file->log.line, err);
+    return read_text(&file->gvisor, line, file->log.line, err);
 }
 
 static const struct node *message_of(const struct node *record)
@@ -329,7 +225,9 @@ static bool is_gvisor_line(const char *line)
     int64_t time_ns;
 
     if (take_text(&line, "{\"msg\":\"") || take_text(&line, "{\"log\":\""))
-        return starts_with(line, SOURCE_FILE);
+        return starts_with(line, SOURCE_FILE) ||
+               (gvisor_take_task(&line, &(struct actor){0}) && starts_with(line, " ") &&
+                text_after(line, " E "));
     return take_header(&line, &time_ns) && strstr(line, " " SOURCE_FILE);
 }
 

@@ -5,7 +5,7 @@
 
 void processes_start(struct processes *processes)
 {
-    *processes = (struct processes){0};
+    *processes = (struct processes){.limit = MOST_PROCESSES};
     TAILQ_INIT(&processes->by_use);
 }
 
@@ -70,7 +70,7 @@ struct logged_process *processes_add(struct processes *processes, struct process
         return NULL;
     if (replaced && replaced->id.pid == id.pid)
         processes_remove(processes, replaced);
-    else if (processes->count > MOST_PROCESSES)
+    else if (processes->count > processes->limit)
         processes_remove(processes, TAILQ_FIRST(&processes->by_use));
     return processes_add_thread(processes, process, id.pid) ? process : NULL;
 }
@@ -133,6 +133,11 @@ struct open_file process_file(const struct logged_process *process, int64_t desc
     return process->files.items[descriptor];
 }
 
+static size_t size_of(const char *name)
+{
+    return name ? strlen(name) : 0;
+}
+
 bool process_set_file(struct logged_process *process, int64_t descriptor, const char *name,
                       bool is_socket, bool closes_on_exec)
 {
@@ -146,13 +151,19 @@ bool process_set_file(struct logged_process *process, int64_t descriptor, const 
     struct open_file *file = &process->files.items[descriptor];
     file->is_socket = is_socket;
     file->closes_on_exec = closes_on_exec;
-    return replace_text(&file->name, name);
+    process->name_bytes -= size_of(file->name);
+
+    bool fits = process->name_bytes + size_of(name) <= MOST_NAME_BYTES;
+    bool ok = replace_text(&file->name, fits ? name : NULL);
+    process->name_bytes += size_of(file->name);
+    return ok;
 }
 
 void process_close_on_exec(struct logged_process *process)
 {
     for (size_t i = 0; i < process->files.count; i++) {
         if (process->files.items[i].closes_on_exec) {
+            process->name_bytes -= size_of(process->files.items[i].name);
             free(process->files.items[i].name);
             process->files.items[i] = (struct open_file){0};
         }

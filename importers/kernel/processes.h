@@ -11,6 +11,9 @@
 #define MOST_PROCESSES 32768
 #define MOST_DESCRIPTORS 1024
 
+/* For the names of one process's descriptors. Past this, a new one goes without. */
+#define MOST_NAME_BYTES (128 * KIB)
+
 struct open_file {
     char *name; /* a path or an address; NULL if unknown */
     bool is_socket;
@@ -23,6 +26,7 @@ struct logged_process {
     struct {
         ARRAY_OF(struct open_file);
     } files;
+    size_t name_bytes;
     struct {
         ARRAY_OF(int64_t);
     } threads;
@@ -34,6 +38,7 @@ struct processes {
     struct map threads; /* from a thread id to its process */
     TAILQ_HEAD(, logged_process) by_use;
     size_t count;
+    size_t limit; /* MOST_PROCESSES, unless it is lowered */
 };
 
 void processes_start(struct processes *processes);

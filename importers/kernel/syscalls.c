@@ -166,6 +166,11 @@ const struct syscall *syscall_numbered(enum architecture architecture, int64_t n
     return NULL;
 }
 
+const struct syscall *syscall_at(size_t index)
+{
+    return index < COUNT_OF(syscalls) ? &syscalls[index] : NULL;
+}
+
 void call_set(struct logged_call *call, enum argument_role role, int64_t number, const char *text)
 {
     /* An int may be logged as its whole register. */

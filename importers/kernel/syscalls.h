@@ -81,6 +81,9 @@ struct logged_call {
 const struct syscall *syscall_named(struct bytes name);
 const struct syscall *syscall_numbered(enum architecture architecture, int64_t number);
 
+/* Goes through the table; NULL past its end. */
+const struct syscall *syscall_at(size_t index);
+
 /* Gives a call its next argument. `text` is a string, an address or a descriptor's path. */
 void call_set(struct logged_call *call, enum argument_role role, int64_t number, const char *text);
 

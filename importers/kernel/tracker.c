@@ -8,12 +8,15 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "core/base/strings.h"
 
 /* As in live capture. */
 #define LONGEST_PATH 4096
 #define LONGEST_ARGV (128 * KIB)
+
+#define PIPE_START "pipe:["
 
 void tracker_start(struct tracker *tracker, struct sink *sink)
 {
@@ -40,6 +43,8 @@ static bool set_cwd(struct tracker *tracker, struct logged_process *process, con
 {
     if (!starts_with(cwd, "/") || text_equal(cwd, process->cwd))
         return true;
+    if (strlen(cwd) > LONGEST_PATH)
+        cwd = UNKNOWN_START;
     if (!tracker->workspace && !starts_with(cwd, UNKNOWN_START)) {
         if (!(tracker->workspace = strdup(cwd)))
             return false;
@@ -149,7 +154,7 @@ static const char *path_of_descriptor(struct tracker *tracker, const struct logg
         return process->cwd ? process->cwd : UNKNOWN_START;
 
     struct open_file file = process_file(process, descriptor.number);
-    if (file.name && !file.is_socket)
+    if (starts_with(file.name, "/") && !file.is_socket)
         return file.name;
     return arena_printf(&tracker->scratch, UNKNOWN_DESCRIPTOR "%" PRId64 ")", descriptor.number);
 }
@@ -316,9 +321,12 @@ static bool duplicate(struct logged_process *process, const struct logged_call *
                       bool closes_on_exec)
 {
     struct open_file file = process_file(process, call->file.number);
+    const char *shown = call->file.path;
+    bool is_shown = starts_with(shown, PIPE_START) || starts_with(shown, "/");
 
     return !call->has_result ||
-           process_set_file(process, call->result, file.name, file.is_socket, closes_on_exec);
+           process_set_file(process, call->result, is_shown ? shown : file.name,
+                            file.is_socket && !is_shown, closes_on_exec);
 }
 
 static bool apply_effect(struct tracker *tracker, struct logged_process *process,
@@ -349,6 +357,28 @@ static bool apply_effect(struct tracker *tracker, struct logged_process *process
             process_close_on_exec(process);
         return note_socket(process, call, event);
     }
+}
+
+/* As in live capture, terminals and /dev/null are left out. */
+static bool send_streams(struct tracker *tracker, const struct actor *actor,
+                         const struct logged_process *process, struct error *err)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        struct open_file file = process_file(process, stream);
+        struct event event = {.kind = EVENT_STREAM, .value = stream};
+
+        if (!file.name || (path_within(file.name, "/dev") && !path_within(file.name, "/dev/shm")))
+            continue;
+        if (file.is_socket)
+            event.address = file.name;
+        else if (starts_with(file.name, PIPE_START))
+            set_detail(&event, file.name);
+        else
+            event.path = file.name;
+        if (!send_event(tracker, actor, process, &event, err))
+            return false;
+    }
+    return true;
 }
 
 /* A log without exits shows that a pid was given out again only by its new parent. */
@@ -391,7 +421,12 @@ bool tracker_call(struct tracker *tracker, const struct actor *actor,
         if (!send_event(tracker, actor, process, &event, err))
             return false;
     }
-    return event_failed(&event) || apply_effect(tracker, process, call, &event) || fail_memory(err);
+    if (event_failed(&event))
+        return true;
+    if (!apply_effect(tracker, process, call, &event))
+        return fail_memory(err);
+    return event.kind != EVENT_EXEC || !tracker->tells_streams ||
+           send_streams(tracker, actor, process, err);
 }
 
 static struct coverage coverage_of(const struct tracker *tracker, enum event_class class,

@@ -30,6 +30,7 @@ struct tracker {
     const char *why_partial;
     const char *why_blind; /* for a class that a partial log never mentions */
     const char *why_cut;
+    bool tells_streams; /* whether a program's standard streams are events */
 };
 
 void tracker_start(struct tracker *tracker, struct sink *sink);

@@ -6,6 +6,7 @@ const struct command *const commands[] = {
     &import_command,
     &record_command,
     &watch_command,
+    &listen_command,
     &hook_command,
     &mcp_command,
     &list_command,
