@@ -28,12 +28,15 @@ static const struct {
     [NAME_ARGV] = {NAME_SLOTS - 1, 1},
 };
 
+/* A slot is good only in the era that filled it, so a change of trajectory need clear none. */
 struct cached_name {
+    int64_t era;
     int64_t key;
     struct buf text;
 };
 
 struct cached_process {
+    int64_t era;
     int64_t key;
     struct process_id id;
     struct process_id parent;
@@ -42,6 +45,7 @@ struct cached_process {
 struct names {
     struct casefile *cf;
     int64_t trajectory;
+    int64_t era;
     size_t size; /* of the slots' texts */
     struct cached_name slots[NAME_SLOTS];
     struct cached_name folders[FOLDER_SLOTS];
@@ -106,12 +110,13 @@ static bool load_name(struct names *names, struct cached_name *name, int64_t key
         return false;
 
     struct cached_name *folder = &names->folders[(uint64_t)folder_key % FOLDER_SLOTS];
-    if (folder->key != folder_key) {
+    if (folder->key != folder_key || folder->era != names->era) {
         folder->key = -1; /* until its text is whole */
         names->size -= folder->text.capacity;
         if (!fetch_text(names, folder_key, &folder->text, &none, err))
             return false;
         names->size += folder->text.capacity;
+        folder->era = names->era;
         folder->key = folder_key;
     }
     names->size -= name->text.capacity;
@@ -119,6 +124,7 @@ static bool load_name(struct names *names, struct cached_name *name, int64_t key
     buf_add(&name->text, folder->text.data, folder->text.size);
     buf_add(&name->text, names->leaf.data, names->leaf.size);
     names->size += name->text.capacity;
+    name->era = names->era;
     name->key = name->text.failed ? 0 : key;
     return !name->text.failed || fail_memory(err);
 }
@@ -129,7 +135,7 @@ bool names_look_up(struct names *names, enum name_column column, int64_t key, st
     size_t slot = regions[column].first + ((uint64_t)key & (regions[column].count - 1));
     struct cached_name *name = &names->slots[slot];
 
-    if (name->key != key && !load_name(names, name, key, err))
+    if ((name->key != key || name->era != names->era) && !load_name(names, name, key, err))
         return false;
     *text = buf_bytes(&name->text);
     return true;
@@ -143,7 +149,7 @@ static bool load_process(const struct names *names, struct cached_process *proce
                            " WHERE trajectory = ? AND key = ?",
                            sql_int(names->trajectory), sql_int(key));
 
-    *process = (struct cached_process){.key = key};
+    *process = (struct cached_process){.era = names->era, .key = key};
     if (query_row(&q)) {
         process->id.pid = column_int(&q);
         process->id.start_ns = column_int(&q);
@@ -157,7 +163,8 @@ bool names_set_process(struct names *names, int64_t key, struct event *event, st
 {
     struct cached_process *process = &names->processes[(uint64_t)key % FEW_SLOTS];
 
-    if (process->key != key && !load_process(names, process, key, err)) {
+    if ((process->key != key || process->era != names->era) &&
+        !load_process(names, process, key, err)) {
         process->key = 0;
         return false;
     }
@@ -190,14 +197,12 @@ void names_forget(struct casefile *cf)
 
 struct names *names_open(struct casefile *cf, int64_t trajectory)
 {
-    if (cf->names && cf->names->trajectory != trajectory)
-        names_forget(cf);
-
     /* Taken from the handle, so that a scan within a scan gets a cache of its own. */
     struct names *names = cf->names ? cf->names : calloc(1, sizeof *names);
     cf->names = NULL;
     if (names) {
         names->cf = cf;
+        names->era += names->trajectory != trajectory;
         names->trajectory = trajectory;
     }
     return names;
