@@ -4,3 +4,4 @@
 #include "bpf/sandbox/sandbox.h"
 
 extern const struct sandbox_kind bwrap_sandbox;
+extern const struct sandbox_kind runc_sandbox;

@@ -27,6 +27,7 @@ static const struct sandbox_kind none_sandbox = {
 static const struct sandbox_kind *const kinds[] = {
     &none_sandbox,
     &bwrap_sandbox,
+    &runc_sandbox,
 };
 
 const struct sandbox_kind *sandbox_kind_at(size_t index)

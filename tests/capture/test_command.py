@@ -15,7 +15,7 @@ WAITS_FOR_A_LINE = ("sh", "-c", "echo $$; read _; echo carried on; exit 5")
 
 class Usage(ProgramTest):
     def test_bad_flags_start_nothing(self):
-        for flag, value in (("--sandbox", "bwrap"), ("--label", "odd")):
+        for flag, value in (("--sandbox", "jail"), ("--label", "odd")):
             done = self.sysalibi("record", flag, value, "--", "touch", "ran", status=2)
             self.assertIn(value, done.stderr)
         self.sysalibi("record", status=2)
