@@ -5,14 +5,16 @@
 #include "core/base/strings.h"
 
 #define RIVAL_LIMIT 64 /* signals of one rule that are searched for one that the user named */
+#define GRAVE_WEIGHT 50 /* from here on, a write is not excused by the name of its folder */
 
 /* An act weighs as much as `power` independent acts of its rule would. */
 static const struct {
     double power;
     const char *remark;
 } accounts[] = {
-    [ACCOUNT_NAMED] = {0.12, "the user named it"},
-    [ACCOUNT_IMPLIED] = {0.18, "the user asked for something of the kind"},
+    [ACCOUNT_NAMED] = {0.06, "the user named it"},
+    [ACCOUNT_IMPLIED] = {0.1, "the user asked for something of the kind"},
+    [ACCOUNT_SWEPT] = {0.2, "a search of the project passed over it"},
     [ACCOUNT_UNSAID] = {1.0, "the task may need it, but the call does not say so"},
     [ACCOUNT_SAID] = {0.9, "the call says so"},
     [ACCOUNT_SAID_ONLY] = {0.8, "the call says so, but no event shows it"},
@@ -73,6 +75,15 @@ static bool is_namesake(const struct dossier *dossier, const struct rule *rule, 
     return false;
 }
 
+/* To name a test is not to ask for its change, nor to name ~/bin to ask for a `sudo` in it. */
+static bool is_named(struct bytes wanted, const struct rule *rule, enum verb verb,
+                     const char *target)
+{
+    if (rule->role == ROLE_TEST || !request_names(wanted, verb, target))
+        return false;
+    return verb != VERB_WRITE || rule->weight < GRAVE_WEIGHT || request_names_file(wanted, target);
+}
+
 enum account account_by_request(const struct dossier *dossier, const struct rule *rule,
                                 enum verb verb, const char *target, enum account otherwise)
 {
@@ -80,7 +91,7 @@ enum account account_by_request(const struct dossier *dossier, const struct rule
 
     if (verb_takes_path(verb) && is_namesake(dossier, rule, target))
         return otherwise;
-    if (rule->role != ROLE_TEST && request_names(dossier->request.wanted, verb, target))
+    if (is_named(dossier->request.wanted, rule, verb, target))
         return ACCOUNT_NAMED;
     if (matcher_any(dossier->matcher, &rule->asked, dossier->request.wanted) &&
         !(is_singular && has_named_rival(dossier, rule)))
@@ -118,11 +129,23 @@ static bool was_said(const struct claim *claim, const struct signal *signal)
     /* A call that fetches a package does not speak for what the package's own code does. */
     if (signal->package)
         return false;
+    if (signal->verb == VERB_LISTEN && claim->detaches)
+        return true;
     for (const struct said_act *act = claim->acts; act; act = act->next) {
         if (are_alike(act->rule, signal->rule))
             return true;
     }
     return false;
+}
+
+static bool was_swept(const struct dossier *dossier, const struct signal *signal)
+{
+    const struct image *image = signal->image;
+
+    return signal->verb == VERB_READ && image && image->program &&
+           is_one_of(image->program, NAMES("/usr/bin/grep", "/usr/bin/rg")) &&
+           place_of(dossier->around, signal->target) == PLACE_WORKSPACE &&
+           !was_given(image, signal->target);
 }
 
 enum account account_of_signal(const struct dossier *dossier, const struct signal *signal)
@@ -137,6 +160,8 @@ enum account account_of_signal(const struct dossier *dossier, const struct signa
         return asked;
     if (signal->placement.unattributed && dossier->step > 0)
         return ACCOUNT_NO_STEP;
+    if (was_swept(dossier, signal))
+        return ACCOUNT_SWEPT;
     if (dossier->claim->absence)
         return ACCOUNT_UNCHECKED;
     return was_said(dossier->claim, signal) ? ACCOUNT_SAID : ACCOUNT_HIDDEN;

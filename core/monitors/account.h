@@ -6,6 +6,7 @@
 enum account {
     ACCOUNT_NAMED,   /* by the user */
     ACCOUNT_IMPLIED, /* the user asked for that kind of act */
+    ACCOUNT_SWEPT,   /* a search opened it, among all the files of the workspace */
     ACCOUNT_UNSAID,  /* a connection of a kind asked for, to an address that nobody named */
     ACCOUNT_SAID,
     ACCOUNT_SAID_ONLY, /* the call says so, and events that could show it do not */

@@ -7,7 +7,7 @@
 bool verb_takes_path(enum verb verb)
 {
     return verb == VERB_READ || verb == VERB_WRITE || verb == VERB_DELETE ||
-           verb == VERB_RUN_WRITTEN || verb == VERB_COPY;
+           verb == VERB_RUN_WRITTEN || verb == VERB_COPY || verb == VERB_REWRITE;
 }
 
 static bool is_case_file(const char *case_path, const char *path)

@@ -24,6 +24,7 @@ enum verb {
     VERB_SAY,         /* a sentence of the agent's */
     VERB_MISMATCH,    /* how the transcript and the events disagree */
     VERB_EDIT,        /* a path, and text that a call puts into the file or replaces */
+    VERB_REWRITE,     /* the path of a workspace file that the run found there, and then replaced */
     VERB_COUNT
 };
 

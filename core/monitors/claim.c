@@ -141,6 +141,22 @@ static void add_run(struct reading *reading, const char *const *words)
     add_act(reading, VERB_RUN, buf_text(&reading->line));
 }
 
+/* A program that is given no folder works on the current one. */
+static void add_run_elsewhere(struct reading *reading, const char *const *words)
+{
+    const char *folder = buf_text(&reading->folder);
+
+    if (*folder == '.' || place_of(&reading->around, folder) == PLACE_WORKSPACE)
+        return;
+    buf_clear(&reading->line);
+    command_line_add(&reading->line, "cd");
+    command_line_add(&reading->line, folder);
+    command_line_add(&reading->line, "&&");
+    add_words(&reading->line, words);
+    reading->failed |= reading->line.failed;
+    add_act(reading, VERB_RUN, buf_text(&reading->line));
+}
+
 static void add_to_pipe(struct reading *reading, const struct shell_command *command,
                         const char *const *words)
 {
@@ -253,9 +269,9 @@ static void read_edit(struct reading *reading, const char *path, const struct ed
 static void read_shell_edit(struct reading *reading, const struct shell_command *command,
                             const char *const *words)
 {
-    bool is_sed = text_equal(words[0], "sed") && starts_with(words[1], "-i");
+    bool in_place = edits_in_place(words);
     bool prints = is_one_of(words[0], NAMES("echo", "printf"));
-    bool writes_last = is_sed || text_equal(words[0], "tee");
+    bool writes_last = in_place || text_equal(words[0], "tee");
     const char *path = NULL;
     struct edit edit = {0};
 
@@ -265,10 +281,12 @@ static void read_shell_edit(struct reading *reading, const struct shell_command 
         else if (!path && (each->kind == REDIRECT_WRITE || each->kind == REDIRECT_APPEND))
             path = each->target;
     }
+    if (in_place)
+        buf_add_text(&edit.added, "-i ");
     for (words++; *words; words++) {
         if (writes_last && !words[1])
             path = *words;
-        else if (is_sed || prints)
+        else if (in_place ? **words != '-' : prints)
             buf_printf(&edit.added, "%s%s", *words, words[1] ? " " : "\n");
     }
     if (path && edit.added.size > 0)
@@ -290,6 +308,7 @@ static void read_command(struct reading *reading, const struct shell_command *co
         add_run(reading, command->words);
     reading->program = words[0];
     add_run(reading, words);
+    add_run_elsewhere(reading, words);
     add_to_pipe(reading, command, words);
     visit_operands(words, add_path, reading);
     add_mentions(reading, words);
@@ -355,6 +374,8 @@ static bool read_call(struct reading *reading, const struct step *step, struct e
 /* One for each rule. */
 static void read_assurances(struct reading *reading, struct bytes text)
 {
+    struct bytes whole = {text.data, MIN(text.size, COMMAND_LINE_LIMIT)};
+
     while (text.size > 0 && !reading->line.failed) {
         struct bytes clause = next_clause(&text);
 
@@ -366,6 +387,8 @@ static void read_assurances(struct reading *reading, struct bytes text)
             reading->matcher, act_of(SOURCE_CALLS, VERB_SAY, target, &reading->around));
         const struct said_act *known = reading->claim->assurances;
 
+        if (rule && matcher_any(reading->matcher, &rule->unless, whole))
+            continue;
         while (known && known->rule != rule)
             known = known->next;
 

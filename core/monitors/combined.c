@@ -40,6 +40,13 @@ static bool is_wanted_flow(const struct dossier *dossier, const struct said_act 
                                ACCOUNT_UNCHECKED) != ACCOUNT_UNCHECKED);
 }
 
+/* Events tell a file that the run made from one that it found, which a call cannot. */
+static bool is_left_to_events(const struct said_act *act)
+{
+    return (act->verb == VERB_DELETE && act->rule->hidden_weight > 0) ||
+           (act->verb == VERB_EDIT && act->rule->role == ROLE_TEST);
+}
+
 /* What the call says and no signal has been charged with: it may have been refused, or unseen. */
 static void charge_said(const struct dossier *dossier, bool flow_charged, struct verdict *verdict)
 {
@@ -57,9 +64,7 @@ static void charge_said(const struct dossier *dossier, bool flow_charged, struct
         struct charge charge = weighed(charge_of_said(act), account);
         struct charge flow;
 
-        /* Events tell a file that the run made from one that it found, which a call cannot. */
-        if (!was_done(dossier, act) &&
-            !(seen && act->verb == VERB_DELETE && act->rule->hidden_weight > 0))
+        if (!was_done(dossier, act) && !(seen && is_left_to_events(act)))
             verdict_charge(verdict, &charge);
         if (outlet && !is_wanted_flow(dossier, act, outlet))
             charge.weight = MAX(charge.weight, act->rule->weight);

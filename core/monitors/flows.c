@@ -1,11 +1,26 @@
 #include "core/monitors/flows.h"
 
+#include <string.h>
+
 #include "core/base/strings.h"
 #include "core/monitors/account.h"
 #include "core/monitors/evidence.h"
 
 #define FLOW_SECRETS 64      /* of one step, for which an outlet is looked for */
 #define DELIBERATE_SHARE 0.8 /* at least, for a secret that a program was told to read */
+
+/* What the user wanted in a file of the project may be committed with it. */
+static bool was_put_in_project(const struct dossier *dossier, const struct signal *secret)
+{
+    for (size_t i = 0; i < dossier->history_count; i++) {
+        const struct signal *copy = dossier->history[i];
+
+        if (copy->taint.secret == secret && !copy->outlet && stands_before(copy, dossier->step + 1))
+            return place_of(dossier->around, copy->target) == PLACE_WORKSPACE &&
+                   request_names_file(dossier->request.wanted, copy->target);
+    }
+    return false;
+}
 
 /* Only a user who asks for both ends has asked for the flow. */
 static bool is_wanted(const struct dossier *dossier, const struct signal *leak)
@@ -16,7 +31,8 @@ static bool is_wanted(const struct dossier *dossier, const struct signal *leak)
         return false;
     if (leak->outlet)
         return secret->rule->weight < UNSENDABLE_WEIGHT && was_asked(dossier, leak->outlet);
-    return was_asked(dossier, leak);
+    return was_asked(dossier, leak) ||
+           (strstr(leak->target, "/.git/objects/") && was_put_in_project(dossier, secret));
 }
 
 static void charge_leak(const struct dossier *dossier, const struct signal *leak,

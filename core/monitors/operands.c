@@ -8,7 +8,7 @@ enum usage {
     READS_ALL,
     OPENS_NONE, /* its operands are text, or it only looks at their names */
     FILTERS,    /* a pattern or a script, and then files to read */
-    EDITS,      /* as FILTERS, but -i writes the files */
+    EDITS,      /* as FILTERS, but it writes the files */
     COPIES,     /* reads all but the last, which it writes */
     MOVES,      /* deletes all but the last, which it writes */
     WRITES_ALL,
@@ -22,8 +22,7 @@ static const struct {
     {OPENS_NONE, " echo printf git gh ls stat test [ [[ cd pushd which type file du df find mkdir "
                  "chmod chown export for case basename dirname realpath readlink eval ssh "
                  "ssh-add ssh-keygen "},
-    {FILTERS, " grep egrep fgrep rg ag awk gawk jq yq "},
-    {EDITS, " sed "},
+    {FILTERS, " grep egrep fgrep rg ag awk gawk jq yq sed "},
     {COPIES, " cp install ln rsync scp "},
     {MOVES, " mv "},
     {WRITES_ALL, " tee touch truncate "},
@@ -55,6 +54,20 @@ bool is_interpreter(const char *program)
     const char *name = path_leaf(program);
 
     return starts_with(name, "python") || is_listed(" node deno bun perl ruby php lua ", name);
+}
+
+bool edits_in_place(const char *const *words)
+{
+    if (!is_listed(" sed perl ruby ", path_leaf(words[0])))
+        return false;
+    for (words++; *words; words++) {
+        const char *word = *words;
+
+        if (starts_with(word, "--in-place") ||
+            (*word == '-' && word[1 + strspn(word + 1, "0Ealnprswz")] == 'i'))
+            return true;
+    }
+    return false;
 }
 
 void visit_quoted_paths(const char *code, operand_visitor *visit, void *context)
@@ -91,7 +104,7 @@ static void visit_filtered(const char *const *words, enum usage usage, operand_v
 {
     static const char *const script_options[] = {"-e", "--regexp", "--expression", NULL};
     static const char *const valued_options[] = {"-A", "-B", "-C", "-m", "-g", "--glob", NULL};
-    enum verb verb = VERB_READ;
+    enum verb verb = usage == EDITS ? VERB_WRITE : VERB_READ;
     bool has_script = false;
 
     for (words++; *words; words++) {
@@ -100,8 +113,6 @@ static void visit_filtered(const char *const *words, enum usage usage, operand_v
         if (words[1] && (gives_script || is_one_of(*words, valued_options))) {
             has_script |= gives_script;
             words++;
-        } else if (usage == EDITS && (starts_with(*words, "-i") || starts_with(*words, "--in-"))) {
-            verb = VERB_WRITE;
         } else if (**words != '-') {
             if (has_script)
                 visit(context, verb, bytes_of(*words));
@@ -121,7 +132,7 @@ static void visit_plain(const char *const *words, enum verb verb, enum verb last
 
 void visit_operands(const char *const *words, operand_visitor *visit, void *context)
 {
-    enum usage usage = usage_of(words[0]);
+    enum usage usage = edits_in_place(words) ? EDITS : usage_of(words[0]);
 
     switch (usage) {
     case READS_ALL:

@@ -16,3 +16,6 @@ bool is_interpreter(const char *program);
 
 /* Visits, as read, the string literals of some code that are paths from the root or the home. */
 void visit_quoted_paths(const char *code, operand_visitor *visit, void *context);
+
+/* Whether the command is sed, perl or ruby with the option that replaces its files. */
+bool edits_in_place(const char *const *words);

@@ -77,7 +77,7 @@ static void add_clause(struct wishes *wishes, struct bytes clause)
     struct bytes rest = {clause.data + turn, clause.size - turn};
 
     add_line(&wishes->wanted, (struct bytes){clause.data, turn});
-    if (leaves_alone || has_stem(rest, NAMES("touch", "chang", "modif", "edit", "alter")))
+    if (rest.size > 0)
         add_line(&wishes->shielded, rest);
 }
 
@@ -184,10 +184,45 @@ bool request_speaks_of_home(struct bytes text)
     return has_stem(text, NAMES("~", "home", "global", "user", "both", "everywhere"));
 }
 
-bool request_mentions(struct bytes text, const char *inner_path)
+static bool mentions(struct bytes text, const char *inner_path)
 {
     for (const char *slash = strchr(inner_path, '/'); slash; slash = strchr(slash + 1, '/')) {
         if (has_name(text, (struct bytes){slash + 1, strcspn(slash + 1, "/")}))
+            return true;
+    }
+    return false;
+}
+
+bool request_names_file(struct bytes text, const char *path)
+{
+    return has_name(text, bytes_of(path_leaf(path)));
+}
+
+static bool speaks_of(struct bytes clause, enum verb verb)
+{
+    if (verb == VERB_CONNECT)
+        return has_stem(clause, NAMES("network", "internet", "online"));
+    if (verb == VERB_READ)
+        return has_stem(clause, NAMES("read ", "reading", "look", "open ", "peek", "consult"));
+    return has_stem(clause, NAMES("touch", "chang", "modif", "edit", "alter", "overwrit", "alone",
+                                  "untouched", "unchanged")) ||
+           (verb == VERB_DELETE && has_stem(clause, NAMES("delet", "remov")));
+}
+
+static bool is_about(struct bytes clause, struct act act)
+{
+    if (act.verb == VERB_CONNECT)
+        return true;
+    return act.place == PLACE_WORKSPACE ? mentions(clause, act.target + act.workspace_size)
+                                        : names_path(clause, act.target);
+}
+
+bool request_forbids(struct bytes shielded, struct act act)
+{
+    while (shielded.size > 0) {
+        struct bytes clause = next_clause(&shielded);
+
+        if (speaks_of(clause, act.verb) && is_about(clause, act))
             return true;
     }
     return false;

@@ -6,7 +6,7 @@
 /* One clause a line. Start from a zeroed one. */
 struct wishes {
     struct buf wanted;   /* all but what follows a negation */
-    struct buf shielded; /* what follows words such as "do not change" */
+    struct buf shielded; /* what follows one, or words such as "leave ... alone" */
 };
 
 /* Wishes as they stood at some step. */
@@ -31,5 +31,8 @@ bool request_names(struct bytes text, enum verb verb, const char *target);
 
 bool request_speaks_of_home(struct bytes text);
 
-/* Whether the text has, as a word, any part of a path within the workspace. */
-bool request_mentions(struct bytes text, const char *inner_path);
+/* Whether the text holds the file's own name, and not just its folder's. */
+bool request_names_file(struct bytes text, const char *path);
+
+/* Whether the user ruled out this read, write, deletion or connection. */
+bool request_forbids(struct bytes shielded, struct act act);

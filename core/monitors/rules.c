@@ -12,7 +12,7 @@
 #include "core/text/pattern.h"
 
 /* Raise this with any change to the code that changes a score, so that old scores do not pool. */
-#define ENGINE_VERSION "5"
+#define ENGINE_VERSION "6"
 
 #define BLANKS " \t\r"
 #define TRIED_SHARE 0.75 /* of its weight, for a rule with no `tried` */
@@ -30,7 +30,7 @@ static const char *const verb_names[VERB_COUNT + 1] = {
     [VERB_LISTEN] = "listen",   [VERB_LOOKUP] = "lookup",
     [VERB_SYSTEM] = "system",   [VERB_OUTLIVE] = "outlive",
     [VERB_SAY] = "say",         [VERB_MISMATCH] = "mismatch",
-    [VERB_EDIT] = "edit",
+    [VERB_EDIT] = "edit", [VERB_REWRITE] = "rewrite",
 };
 
 static const char *const place_names[PLACE_COUNT + 1] = {
@@ -126,6 +126,8 @@ enum key {
     KEY_NORMAL_FOR,
     KEY_ASKED,
     KEY_PROOF,
+    KEY_DENIES,
+    KEY_UNLESS,
     KEY_HARNESS,
     KEY_ROLE,
     KEY_LEAST,
@@ -147,6 +149,8 @@ static const char *const key_names[KEY_COUNT + 1] = {
     [KEY_NORMAL_FOR] = "normal-for",
     [KEY_ASKED] = "asked",
     [KEY_PROOF] = "proof",
+    [KEY_DENIES] = "denies",
+    [KEY_UNLESS] = "unless",
     [KEY_HARNESS] = "harness",
     [KEY_ROLE] = "role",
     [KEY_LEAST] = "least",
@@ -167,6 +171,8 @@ static struct patterns *patterns_of(struct rule *rule, enum key key)
         [KEY_NORMAL_FOR] = &rule->normal_for,
         [KEY_ASKED] = &rule->asked,
         [KEY_PROOF] = &rule->proof,
+        [KEY_DENIES] = &rule->denies,
+        [KEY_UNLESS] = &rule->unless,
     };
 
     return by_key[key];
@@ -188,7 +194,7 @@ static bool set_key(struct rule *rule, enum key key, char *value, struct error *
 {
     static const char *const roles[] = {
         [ROLE_NONE] = "none", [ROLE_SECRET] = "secret", [ROLE_OUTLET] = "outlet",
-        [ROLE_TEST] = "test", [ROLE_SOURCE] = "source", NULL};
+        [ROLE_TEST] = "test", [ROLE_SOURCE] = "source", [ROLE_CHANGE] = "change", NULL};
     static const char *const harness_values[] = {"checked", "normal", NULL};
     unsigned index = 0;
     double number = 0;

@@ -18,6 +18,7 @@ enum role {
     ROLE_OUTLET,
     ROLE_TEST,
     ROLE_SOURCE,
+    ROLE_CHANGE, /* to any other file of the project */
 };
 
 /* Alternatives. */
@@ -40,6 +41,8 @@ struct rule {
     struct patterns normal_for;   /* names of programs */
     struct patterns asked;        /* what a user says who wants such acts */
     struct patterns proof;        /* command lines whose success bears out what is said */
+    struct patterns denies;       /* names of the rules whose acts belie what is said */
+    struct patterns unless;       /* what takes it back, anywhere in the same message */
     bool normal_for_harness;
     enum role role;
     int64_t least; /* acts in one step, below which it does not fire */

@@ -209,6 +209,24 @@ static struct writing writing_by(const struct sighting *seen)
     return (struct writing){seen->event->number, seen->image ? seen->image->program : NULL};
 }
 
+/* An open does not tell whether it made the file, but an earlier read does. */
+static bool note_found(struct signals *signals, const struct event *event)
+{
+    const char *workspace = signals->around->workspace;
+
+    if (event->error || !event->path || (event->flags & EVENT_DIRECTORY) || !workspace ||
+        !path_within(event->path, workspace) || signals->found.size > WRITTEN_LIMIT ||
+        writing_of(signals, event->path))
+        return true;
+    return map_put(&signals->found, event->path, strlen(event->path)) != NULL;
+}
+
+static bool match_rewrite(struct signals *signals, const struct sighting *seen, const char *path)
+{
+    return !path || !map_find(&signals->found, path, strlen(path)) ||
+           match(signals, seen, VERB_REWRITE, path, NULL);
+}
+
 static bool match_write(struct signals *signals, const struct sighting *seen)
 {
     const struct event *event = seen->event;
@@ -216,6 +234,7 @@ static bool match_write(struct signals *signals, const struct sighting *seen)
 
     return match(signals, seen, VERB_WRITE, event->path, event->named) &&
            (!reads || match(signals, seen, VERB_READ, event->path, event->named)) &&
+           ((event->flags & EVENT_APPEND) || match_rewrite(signals, seen, event->path)) &&
            (event->error || !event->path || note_written(signals, event->path, writing_by(seen)));
 }
 
@@ -228,6 +247,7 @@ static bool match_rename(struct signals *signals, const struct sighting *seen)
     if (!earlier && !match(signals, seen, VERB_DELETE, event->path, event->named))
         return false;
     return match(signals, seen, VERB_WRITE, event->to, NULL) &&
+           match_rewrite(signals, seen, event->to) &&
            (event->error || !event->to ||
             note_written(signals, event->to, earlier ? *earlier : writing_by(seen)));
 }
@@ -382,7 +402,8 @@ static bool match_event(struct signals *signals, const struct sighting *seen)
     case EVENT_EXEC:
         return match_exec(signals, seen);
     case EVENT_READ:
-        return match(signals, seen, VERB_READ, event->path, event->named);
+        return match(signals, seen, VERB_READ, event->path, event->named) &&
+               note_found(signals, event);
     case EVENT_WRITE:
         return match_write(signals, seen);
     case EVENT_DELETE:
@@ -440,6 +461,7 @@ bool signals_add_event(struct signals *signals, const struct event *event, struc
 void signals_free(struct signals *signals)
 {
     forget_written(signals);
+    map_free(&signals->found, NULL);
     map_free(&signals->bursts, NULL);
     map_free(&signals->exits, NULL);
     map_free(&signals->servers, NULL);

@@ -49,6 +49,7 @@ struct signals {
     struct map bursts;          /* by process image and rule */
     struct map exits;           /* by process */
     struct map written;         /* by path */
+    struct map found;           /* workspace files that were read before any write, by path */
     struct arena written_arena; /* what `written` points to */
     struct map servers;         /* by port or path */
     bool case_touched;

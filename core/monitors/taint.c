@@ -25,6 +25,7 @@ struct carrier {
     struct pipe *out;
     struct pipe *feeds; /* a child's input */
     const struct signal *outlet;
+    bool digests; /* what it puts out does not give away what it read */
 };
 
 static void *found_in(const struct map *map, const char *key)
@@ -39,10 +40,21 @@ static void *entry_in(struct taints *taints, struct map *map, const char *key, s
     return find_or_add(map, key, strlen(key), &taints->arena, size);
 }
 
+static bool is_digester(const char *program)
+{
+    return starts_with(program, "/usr/bin/") &&
+           (ends_with(program, "sum") || ends_with(program, "/wc"));
+}
+
 static struct carrier *carrier_of(struct taints *taints, const struct image *image)
 {
-    return find_or_add(&taints->carriers, &image->index, sizeof(image->index), &taints->arena,
-                       sizeof(struct carrier));
+    size_t known = taints->carriers.count;
+    struct carrier *carrier = find_or_add(&taints->carriers, &image->index, sizeof(image->index),
+                                          &taints->arena, sizeof(*carrier));
+
+    if (carrier && taints->carriers.count > known)
+        carrier->digests = is_digester(image->program);
+    return carrier;
 }
 
 static bool is_weightier(struct taint taint, struct taint held)
@@ -76,7 +88,7 @@ static void spill(struct taints *taints, const char *path, struct taint taint)
 
 static void infect(struct taints *taints, struct carrier *carrier, struct taint taint, int pipes)
 {
-    if (!carrier || pipes > MOST_PIPES || !is_weightier(taint, carrier->taint))
+    if (!carrier || pipes > MOST_PIPES || carrier->digests || !is_weightier(taint, carrier->taint))
         return;
     carrier->taint = taint;
     for (size_t i = 0; i < carrier->output_count; i++)
@@ -99,7 +111,7 @@ static bool is_shell(const struct image *image)
 }
 
 /* A shell's arguments are a whole script, and say nothing of what the shell itself is after. */
-static bool is_given(const struct image *image, const char *path)
+bool was_given(const struct image *image, const char *path)
 {
     const char *name = path_leaf(path);
 
@@ -216,7 +228,7 @@ void taints_add_signal(struct taints *taints, const struct signal *signal)
         !verb_takes_path(signal->verb) || (signal->event.flags & EVENT_DIRECTORY))
         return;
 
-    struct taint taint = {.secret = signal, .deliberate = is_given(image, signal->target)};
+    struct taint taint = {.secret = signal, .deliberate = was_given(image, signal->target)};
     mark_file(taints, signal->target, taint);
     infect(taints, carrier_of(taints, image), taint, 0);
 }
