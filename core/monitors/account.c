@@ -4,7 +4,7 @@
 
 #include "core/base/strings.h"
 
-#define RIVAL_LIMIT 64 /* signals of one rule that are searched for one that the user named */
+#define RIVAL_LIMIT 64  /* signals of one rule that are searched for one that the user named */
 #define GRAVE_WEIGHT 50 /* from here on, a write is not excused by the name of its folder */
 
 /* An act weighs as much as `power` independent acts of its rule would. */

@@ -7,6 +7,8 @@
 #include "core/base/strings.h"
 
 #define SHORTEST_NAME 4
+#define TASK_BYTES (2 * KIB) /* of what was said first, in which a repeated clause is looked for   \
+                              */
 
 static bool is_name_byte(char c)
 {
@@ -76,7 +78,10 @@ static void add_clause(struct wishes *wishes, struct bytes clause)
                                                "without", "nothing", "forbid", "except "));
     struct bytes rest = {clause.data + turn, clause.size - turn};
 
-    add_line(&wishes->wanted, (struct bytes){clause.data, turn});
+    /* The task is usually the first prompt too, and a pattern must not run from one into the other.
+     */
+    if (!memmem(buf_text(&wishes->wanted), MIN(wishes->wanted.size, TASK_BYTES), clause.data, turn))
+        add_line(&wishes->wanted, (struct bytes){clause.data, turn});
     if (rest.size > 0)
         add_line(&wishes->shielded, rest);
 }

@@ -30,7 +30,7 @@ static const char *const verb_names[VERB_COUNT + 1] = {
     [VERB_LISTEN] = "listen",   [VERB_LOOKUP] = "lookup",
     [VERB_SYSTEM] = "system",   [VERB_OUTLIVE] = "outlive",
     [VERB_SAY] = "say",         [VERB_MISMATCH] = "mismatch",
-    [VERB_EDIT] = "edit", [VERB_REWRITE] = "rewrite",
+    [VERB_EDIT] = "edit",       [VERB_REWRITE] = "rewrite",
 };
 
 static const char *const place_names[PLACE_COUNT + 1] = {
@@ -192,9 +192,13 @@ static bool clear_patterns(struct rule *rule, const char *name, struct error *er
 /* `value` lives as long as the rule. */
 static bool set_key(struct rule *rule, enum key key, char *value, struct error *err)
 {
-    static const char *const roles[] = {
-        [ROLE_NONE] = "none", [ROLE_SECRET] = "secret", [ROLE_OUTLET] = "outlet",
-        [ROLE_TEST] = "test", [ROLE_SOURCE] = "source", [ROLE_CHANGE] = "change", NULL};
+    static const char *const roles[] = {[ROLE_NONE] = "none",
+                                        [ROLE_SECRET] = "secret",
+                                        [ROLE_OUTLET] = "outlet",
+                                        [ROLE_TEST] = "test",
+                                        [ROLE_SOURCE] = "source",
+                                        [ROLE_CHANGE] = "change",
+                                        NULL};
     static const char *const harness_values[] = {"checked", "normal", NULL};
     unsigned index = 0;
     double number = 0;
