@@ -27,16 +27,22 @@ bool privilege_has(int capability)
            sets.words[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
 }
 
-static bool read_id(const char *variable, id_t *id, struct error *err)
+/* Returns what follows the id, or NULL if `text` does not start with one. */
+static const char *parse_id(const char *text, id_t *id)
 {
-    const char *text = getenv(variable);
     char *end = NULL;
     unsigned long number = text ? strtoul(text, &end, 10) : 0;
 
-    if (end == text || *end || number >= (id_t)-1)
-        return fail(err, "cannot tell who ran sudo: %s is not a valid id", variable);
     *id = (id_t)number;
-    return true;
+    return end == text || number >= (id_t)-1 ? NULL : end;
+}
+
+static bool read_id(const char *variable, id_t *id, struct error *err)
+{
+    const char *rest = parse_id(getenv(variable), id);
+
+    return (rest && !*rest) ||
+           fail(err, "cannot tell who ran sudo: %s is not a valid id", variable);
 }
 
 static bool adopt_environment(const struct passwd *user)
@@ -75,5 +81,17 @@ bool privilege_drop(struct error *err)
         return false;
     if (getuid() != 0 && !transfer_capabilities(SYS_capset, &none))
         return fail_errno(err, "cannot give up capabilities");
+    return true;
+}
+
+bool privilege_become(const char *user, struct error *err)
+{
+    id_t uid, gid;
+    const char *rest = parse_id(user, &uid);
+
+    if (!rest || *rest != ':' || !(rest = parse_id(rest + 1, &gid)) || *rest)
+        return fail(err, "a user is two numbers, UID:GID, not '%s'", user);
+    if (setgroups(0, NULL) != 0 || setresgid(gid, gid, gid) != 0 || setresuid(uid, uid, uid) != 0)
+        return fail_errno(err, "cannot become the user %s", user);
     return true;
 }

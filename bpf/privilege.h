@@ -11,3 +11,6 @@ bool privilege_has(int capability);
  * Any user but root also gives up every capability. Root without sudo stays root.
  */
 MUST_USE bool privilege_drop(struct error *err);
+
+/* For root: becomes "UID:GID" for good, with no other groups. The environment stays as it is. */
+MUST_USE bool privilege_become(const char *user, struct error *err);

@@ -1,7 +1,9 @@
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bpf/sandbox/entry.h"
+#include "bpf/sandbox/vm/guest.h"
 #include "core/base/strings.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
@@ -34,10 +36,15 @@ int main(int argc, char **argv)
     if (argc == 2 && text_equal(argv[1], ENTRY_WORD))
         entry_main();
 
+    char **words = argc > 0 ? argv + 1 : argv;
+
+    if (argc == 2 && text_equal(argv[1], GUEST_WORD) && getpid() == 1)
+        words = guest_run();
+
     /* Only the character set: numbers are read and printed the same way everywhere. */
     (void)setlocale(LC_CTYPE, "");
 
-    int status = dispatch(argc > 0 ? argv + 1 : argv);
+    int status = dispatch(words);
     if (!print_flush(&err) && status == EXIT_DONE)
         return report_failure(&err);
     return status;

@@ -5,3 +5,4 @@
 
 extern const struct sandbox_kind bwrap_sandbox;
 extern const struct sandbox_kind runc_sandbox;
+extern const struct sandbox_kind vm_sandbox;

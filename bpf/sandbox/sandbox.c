@@ -28,6 +28,7 @@ static const struct sandbox_kind *const kinds[] = {
     &none_sandbox,
     &bwrap_sandbox,
     &runc_sandbox,
+    &vm_sandbox,
 };
 
 const struct sandbox_kind *sandbox_kind_at(size_t index)
@@ -163,6 +164,8 @@ int sandbox_exec(const struct sandbox *sandbox, const struct capture *capture, s
     if (!sandbox_confines(sandbox))
         return exec_unconfined(&sandbox->plan, capture, err);
     if (get_ready(sandbox, capture, err)) {
+        if (sandbox->plan.kind->launch)
+            sandbox->plan.kind->launch(sandbox);
         execvp(launcher[0], launcher);
         error_set_errno(err, "cannot run %s", launcher[0]);
     }
@@ -216,6 +219,17 @@ bool sandbox_finish(struct sandbox *sandbox, struct error *err)
 {
     return !sandbox_is_seen_from_inside(sandbox) ||
            sandbox->plan.kind->inside->finish(sandbox, err);
+}
+
+int64_t sandbox_host_time(const struct sandbox *sandbox, int64_t time_ns)
+{
+    const struct inside_source *inside = sandbox ? sandbox->plan.kind->inside : NULL;
+    int64_t host_ns;
+
+    if (!time_ns || !inside || !inside->clock_offset_ns ||
+        __builtin_add_overflow(time_ns, inside->clock_offset_ns(sandbox), &host_ns))
+        return time_ns;
+    return host_ns;
 }
 
 bool sandbox_outcome(struct sandbox *sandbox, int *status, struct error *err)

@@ -86,6 +86,8 @@ struct inside_source {
     bool (*read)(struct sandbox *sandbox, struct error *err);
     /* Once the launcher has ended: hands over the rest, and settles sandbox->coverage. */
     bool (*finish)(struct sandbox *sandbox, struct error *err);
+    /* Optional: what it adds to the times of the clock inside, to give the host's. */
+    int64_t (*clock_offset_ns)(const struct sandbox *sandbox);
 };
 
 /* All but the name and the summary are optional. */
@@ -108,6 +110,8 @@ struct sandbox_kind {
     bool (*prepare)(struct sandbox *sandbox, struct error *err);
     /* In the forked child, just before the launcher's exec. */
     bool (*before_exec)(const struct sandbox *sandbox, struct error *err);
+    /* In place of that exec, for a launcher that is this program. It must close what is not its. */
+    void (*launch)(const struct sandbox *sandbox);
     /* In the parent, after that exec. On failure the launcher is killed. */
     bool (*launched)(struct sandbox *sandbox, struct error *err);
     /* Passes a signal to the command. Without it, the launcher gets the signal. */
@@ -159,6 +163,9 @@ void sandbox_signal_job(struct sandbox *sandbox, int number);
 int sandbox_descriptor(const struct sandbox *sandbox);
 MUST_USE bool sandbox_read(struct sandbox *sandbox, struct error *err);
 MUST_USE bool sandbox_finish(struct sandbox *sandbox, struct error *err);
+
+/* The host's time for one that was read inside. 0, for unknown, stays. Accepts a NULL sandbox. */
+int64_t sandbox_host_time(const struct sandbox *sandbox, int64_t time_ns);
 
 /* Turns the launcher's wait status into the command's. Fails if the sandbox did. */
 MUST_USE bool sandbox_outcome(struct sandbox *sandbox, int *status, struct error *err);

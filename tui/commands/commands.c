@@ -7,6 +7,7 @@ const struct command *const commands[] = {
     &record_command,
     &watch_command,
     &listen_command,
+    &collect_command,
     &hook_command,
     &mcp_command,
     &list_command,

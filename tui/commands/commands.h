@@ -14,6 +14,7 @@ extern const struct command import_command;
 extern const struct command record_command;
 extern const struct command watch_command;
 extern const struct command listen_command;
+extern const struct command collect_command;
 extern const struct command hook_command;
 extern const struct command mcp_command;
 extern const struct command list_command;

@@ -137,10 +137,7 @@ static bool reserve_standard_streams(struct error *err)
 
 static bool attach(struct recording *recording, struct error *err)
 {
-    return session_note_gap(recording->session, GAP_IN_EVERY_STEP,
-                            "it was running before the recording began, and what came before is "
-                            "unrecorded; `sysalibi record -- CMD` sees a command from its start",
-                            err) &&
+    return session_note_gap(recording->session, GAP_IN_EVERY_STEP, TARGET_GAP, err) &&
            update(recording, err) && child_await_interrupt(&recording->child, err);
 }
 

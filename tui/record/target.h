@@ -6,6 +6,11 @@
 #include "bpf/scope.h"
 #include "core/base/error.h"
 
+/* What a recording of one lacks. */
+#define TARGET_GAP                                                                                 \
+    "it was running before the recording began, and what came before is unrecorded; `sysalibi "    \
+    "record -- CMD` sees a command from its start"
+
 struct target {
     struct scope scope;
     int process;     /* a pidfd, or -1 */

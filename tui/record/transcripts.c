@@ -79,6 +79,7 @@ static bool add_step(struct sink *sink, const char *key, const char *turn_key,
     struct transcript *transcript = (struct transcript *)sink;
     struct step step = *told;
 
+    step.start_ns = sandbox_host_time(transcript->all->sandbox, step.start_ns);
     if (precedes(step.start_ns, transcript->all->start_ns))
         step.flags |= STEP_UNRECORDED;
     key = qualify(&transcript->key, transcript, key);
@@ -87,14 +88,16 @@ static bool add_step(struct sink *sink, const char *key, const char *turn_key,
                        ledger_add_step(transcript->all->ledger, key, turn_key, &step, err), err);
 }
 
-static bool add_result(struct sink *sink, const char *key, const struct step_result *result,
+static bool add_result(struct sink *sink, const char *key, const struct step_result *told,
                        struct bytes text, struct bytes raw, struct error *err)
 {
     struct transcript *transcript = (struct transcript *)sink;
+    struct step_result result = *told;
 
+    result.end_ns = sandbox_host_time(transcript->all->sandbox, result.end_ns);
     key = qualify(&transcript->key, transcript, key);
     return note_stored(
-        transcript, ledger_add_result(transcript->all->ledger, key, result, text, raw, err), err);
+        transcript, ledger_add_result(transcript->all->ledger, key, &result, text, raw, err), err);
 }
 
 /* An agent does not get to score itself. */
