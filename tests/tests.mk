@@ -14,6 +14,7 @@ TEST_TOOLS      := $(TOOL_SOURCES:tests/tools/%.c=$(BUILD)/tests/tools/%)
 
 test:
 	@scripts/packages install build test
+	@scripts/guest-kernel $(BUILD)/guest || echo "The tests that need a guest's kernel cannot run."
 	@$(MAKE) --no-print-directory -j$(JOBS) check
 
 check: $(PROGRAM) $(TEST_PROGRAM) $(UNIT_TESTS) $(TEST_TOOLS)
@@ -34,7 +35,7 @@ $(BUILD)/tests/tools/%: $(BUILD)/release/tests/tools/%.o
 	$(call quiet,LINK) $(CC) $(CFLAGS) -o $@ $^ -pthread
 
 # `make lint FILES='a.c b.py'` checks only those.
-SCRIPTS := $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' $(wildcard .ci scripts samples tests))
+SCRIPTS := $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' $(wildcard .ci bpf scripts samples tests))
 FILES   ?= $(call find,core bpf importers tui samples tests,*.[ch]) $(call find,tests,*.py) \
            $(SCRIPTS)
 

@@ -3,12 +3,13 @@
 import shutil
 
 import harness
-from harness import capture
+from harness import capture, guest
 
 # Each sandbox, with the program that it needs.
 PROGRAMS = {
     "bwrap": "bwrap",
     "runc": "runc",
+    "vm": "qemu-system-x86_64",
 }
 
 # Those whose work is done by the host's kernel, and so seen by its probes.
@@ -18,6 +19,8 @@ ON_THE_HOST_KERNEL = ("bwrap", "runc")
 def require_sandbox(name):
     if name != "none" and not shutil.which(PROGRAMS[name], path="/usr/sbin:/usr/bin:/sbin:/bin"):
         harness.unavailable(f"needs {PROGRAMS[name]}")
+    if name == "vm":
+        guest.require_guest()
 
 
 def for_each_sandbox(namespace, tests, names=PROGRAMS):
@@ -41,6 +44,7 @@ class SandboxTest(capture.CaptureTest):
         self.scratch = self.folder / "scratch"
         self.scratch.mkdir()
         self.environment["TMPDIR"] = str(self.scratch)
+        self.environment.update(guest.ENVIRONMENT)
 
     def recording(self, *flags, name="run", sandbox=None):
         """The words that come before the command."""
