@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,6 +12,7 @@
 
 #include <sodium.h>
 
+#include "core/base/clock.h"
 #include "core/base/folders.h"
 #include "core/case/format.h"
 #include "core/case/gather.h"
@@ -69,6 +73,39 @@ static bool check_file(const char *path, enum case_mode mode, struct error *err)
     return true;
 }
 
+static bool has_companion(const char *path, const char *suffix)
+{
+    char companion[PATH_MAX + sizeof "-journal"];
+
+    (void)snprintf(companion, sizeof companion, "%s%s", path, suffix);
+    return access(companion, F_OK) == 0;
+}
+
+/* Even to read, SQLite makes a log beside the file. Where there is none, no one has it open. */
+static bool is_frozen(const char *path)
+{
+    char copy[PATH_MAX];
+
+    (void)snprintf(copy, sizeof copy, "%s", path);
+    return faccessat(AT_FDCWD, dirname(copy), W_OK, AT_EACCESS) != 0 &&
+           !has_companion(path, "-wal") && !has_companion(path, "-journal");
+}
+
+static int open_frozen(struct casefile *cf)
+{
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI;
+    struct buf uri = {0};
+
+    buf_add_text(&uri, "file:");
+    for (const char *at = cf->path; *at; at++)
+        buf_printf(&uri, strchr("%?#", *at) ? "%%%02X" : "%c", *at);
+    buf_add_text(&uri, "?immutable=1");
+
+    int status = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(buf_text(&uri), &cf->db, flags, NULL);
+    buf_free(&uri);
+    return status;
+}
+
 /* Opens the file, or a temporary database for NULL, and reads nothing yet. */
 static struct casefile *connect_to(const char *path, struct error *err)
 {
@@ -85,7 +122,9 @@ static struct casefile *connect_to(const char *path, struct error *err)
     (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-    int status = sqlite3_open_v2(path ? cf->path : "", &cf->db, flags, NULL);
+    int status = path && is_frozen(cf->path)
+                     ? open_frozen(cf)
+                     : sqlite3_open_v2(path ? cf->path : "", &cf->db, flags, NULL);
     if (status == SQLITE_OK)
         status = sqlite3_busy_handler(cf->db, case_wait_for_lock, cf);
     if (status == SQLITE_OK)
@@ -95,6 +134,7 @@ static struct casefile *connect_to(const char *path, struct error *err)
         case_close(cf);
         return NULL;
     }
+    cf->opened_ns = clock_wall_ns();
     sqlite3_rollback_hook(cf->db, case_note_rollback, cf);
     sqlite3_wal_hook(cf->db, case_tend_wal, cf);
     return cf;

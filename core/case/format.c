@@ -146,13 +146,19 @@ static bool add_stand_ins(struct casefile *cf, struct error *err)
     bool ok = model && query_script(cf, "PRAGMA temp_store = MEMORY", err) &&
               copy_missing(cf, model, err) && query_script(cf, "PRAGMA query_only = ON", err);
 
+    cf->has_stand_ins = true;
     case_close(model);
     return ok;
 }
 
 static bool bring_up_to_date(struct casefile *cf, struct error *err)
 {
-    return sqlite3_db_readonly(cf->db, "main") ? add_stand_ins(cf, err) : migrate(cf, err);
+    if (migrate(cf, err))
+        return true;
+    if (sqlite3_errcode(cf->db) != SQLITE_READONLY)
+        return false;
+    case_rollback(cf);
+    return add_stand_ins(cf, err);
 }
 
 /* The switch does not always call the busy handler, so it is retried here. */

@@ -24,3 +24,16 @@ CREATE TABLE IF NOT EXISTS reply (
     PRIMARY KEY (trajectory, question)
 ) WITHOUT ROWID;
 DROP TRIGGER IF EXISTS reply_removal;
+
+-- The register: what became of each trajectory, in order. docs/integrity.md explains it.
+-- It goes by ids, since a row outlives its trajectory.
+CREATE TABLE sealing (
+    number   INTEGER PRIMARY KEY,
+    id       TEXT NOT NULL,
+    standing INTEGER NOT NULL,                     -- enum standing, in register.h
+    batch    INTEGER NOT NULL,                     -- the same for all that one command wrote
+    digest   BLOB,                                 -- NULL unless it was sealed
+    manifest BLOB                                  -- what `digest` is the hash of, while it is kept
+);
+CREATE INDEX sealing_by_id ON sealing (id);
+INSERT INTO sealing (id, standing, batch) SELECT id, 1, 0 FROM trajectory WHERE state != 0;

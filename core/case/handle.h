@@ -20,6 +20,8 @@ struct chunk_cache {
 struct casefile {
     sqlite3 *db;
     char *path;
+    int64_t opened_ns;     /* tells this handle's entries in the register from others' */
+    bool has_stand_ins;    /* it is of an older format, and could not be migrated */
     struct map statements; /* from SQL text to its sqlite3_stmt */
     struct map monitors;   /* from name to key, for those that were looked up */
     int64_t begun_ns;      /* when the open transaction began */

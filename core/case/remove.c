@@ -1,6 +1,7 @@
 #include "core/case/remove.h"
 
 #include "core/case/query.h"
+#include "core/case/register.h"
 #include "core/model/trajectory.h"
 
 static const char *const deletions[] = {
@@ -16,8 +17,9 @@ static const char *const deletions[] = {
 
 bool case_remove(struct casefile *cf, int64_t trajectory, struct error *err)
 {
-    if (!case_begin(cf, err) || !EXECUTE(cf, err, "UPDATE trajectory SET state = ? WHERE key = ?",
-                                         sql_int(STATE_IMPORTING), sql_int(trajectory)))
+    if (!case_begin(cf, err) || !register_removal(cf, trajectory, err) ||
+        !EXECUTE(cf, err, "UPDATE trajectory SET state = ? WHERE key = ?", sql_int(STATE_IMPORTING),
+                 sql_int(trajectory)))
         return false;
     for (size_t i = 0; i < COUNT_OF(deletions); i++) {
         if (!case_take_turns(cf, err) || !EXECUTE(cf, err, deletions[i], sql_int(trajectory)))

@@ -72,6 +72,15 @@ uint64_t stable_id(const char *scope, const char *name)
     return be64toh(id);
 }
 
+struct seal seal_bytes(struct bytes bytes)
+{
+    hasher state;
+
+    start(&state, sizeof(struct seal));
+    add_raw(&state, bytes.data, bytes.size);
+    return finish(&state);
+}
+
 struct seal seal_call(const struct step *step)
 {
     const int64_t numbers[] = {step->action, step->start_ns};

@@ -15,6 +15,7 @@ struct chain {
 /* A stable 64-bit id for a name within a scope. */
 uint64_t stable_id(const char *scope, const char *name);
 
+struct seal seal_bytes(struct bytes bytes);
 struct seal seal_call(const struct step *step);
 struct seal seal_result(const struct step_result *result, struct bytes text, struct bytes raw);
 

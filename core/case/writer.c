@@ -12,6 +12,7 @@
 #include "core/case/opinions.h"
 #include "core/case/query.h"
 #include "core/case/read.h"
+#include "core/case/register.h"
 #include "core/case/remarks.h"
 #include "core/case/remove.h"
 #include "core/case/write_events.h"
@@ -27,6 +28,7 @@ struct writer {
     int64_t key;
     struct trajectory_id id;
     bool is_new;
+    bool may_seal; /* see register_reopening */
     int64_t earlier_revision;
     struct overwritten overwritten;
     struct step_writer steps;
@@ -88,7 +90,8 @@ static bool claim(struct writer *writer, const struct trajectory *about,
     if (!find_existing(writer, self.text, err))
         return false;
     if (writer->key)
-        return EXECUTE(cf, err, "UPDATE trajectory SET writer = ? WHERE key = ?",
+        return register_reopening(cf, writer->key, &writer->may_seal, err) &&
+               EXECUTE(cf, err, "UPDATE trajectory SET writer = ? WHERE key = ?",
                        sql_text(self.text), sql_int(writer->key));
     if (!about->origin)
         return fail(err, "trajectory %s is no longer in the case", writer->id.text);
@@ -100,7 +103,8 @@ static bool claim(struct writer *writer, const struct trajectory *about,
         return false;
     writer->key = sqlite3_last_insert_rowid(cf->db);
     writer->is_new = true;
-    return true;
+    writer->may_seal = true;
+    return state == STATE_IMPORTING || register_opening(cf, writer->key, err);
 }
 
 static void free_writer(struct writer *writer)
@@ -413,11 +417,17 @@ bool writer_set_exit(struct writer *writer, int status, int64_t end_ns, struct e
                    sql_int(status), sql_int(end_ns), sql_int(writer->key));
 }
 
+static bool seal(struct writer *writer, struct error *err)
+{
+    return !writer->may_seal || case_seal(writer->cf, writer->key, err);
+}
+
 bool writer_close(struct writer *writer, enum trajectory_state state, struct error *err)
 {
     if (!writer_flush(writer, err) ||
         !EXECUTE(writer->cf, err, "UPDATE trajectory SET state = ?, writer = NULL WHERE key = ?",
-                 sql_int(state), sql_int(writer->key))) {
+                 sql_int(state), sql_int(writer->key)) ||
+        !seal(writer, err)) {
         writer_abandon(writer);
         return false;
     }
@@ -440,10 +450,12 @@ static bool withdraw(struct writer *writer, struct error *err)
     /* No transaction means that SQLite dropped it, so what the writer holds no longer applies. */
     if (!sqlite3_get_autocommit(cf->db) && !writer_flush(writer, err))
         return false;
-    return EXECUTE(cf, err,
+    return case_begin(cf, err) &&
+           EXECUTE(cf, err,
                    "UPDATE trajectory SET writer = NULL, state = iif(state = ?, ?, state)"
                    " WHERE key = ?",
-                   sql_int(STATE_LIVE), sql_int(STATE_CUT), sql_int(writer->key));
+                   sql_int(STATE_LIVE), sql_int(STATE_CUT), sql_int(writer->key)) &&
+           seal(writer, err);
 }
 
 void writer_abandon(struct writer *writer)

@@ -94,7 +94,7 @@ MUST_USE bool writer_set_exit(struct writer *writer, int status, int64_t end_ns,
  */
 MUST_USE bool writer_flush(struct writer *writer, struct error *err);
 
-/* Flushes, sets the state and frees the writer, even on failure. The caller commits. */
+/* Flushes, sets the state, seals and frees the writer, even on failure. The caller commits. */
 MUST_USE bool writer_close(struct writer *writer, enum trajectory_state state, struct error *err);
 
 /*

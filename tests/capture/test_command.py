@@ -31,7 +31,8 @@ class Command(CaptureTest):
             self.done.stderr,
             rf"\Awarning\nsysalibi: no transcript.*\n"
             rf"sysalibi: recorded {run['id']}: \d+ steps?, "
-            rf"{len(events)} events, 0 lost\n\Z",
+            rf"{len(events)} events, 0 lost\n"
+            rf"sysalibi: digest {self.json('show', 'run')['digest']}\n\Z",
         )
         self.assertEqual((run["dataset"], run["label"]), ("recordings", None))
 

@@ -87,8 +87,9 @@ def archive(entries, method=DEFLATE, zip64=False):
 
 class ImportTest(ProgramTest):
     def load(self, content, *words, name="log", status=0):
-        """Imports the content and returns what was said on stderr."""
-        return self.sysalibi("import", self.write(name, content).name, *words, status=status).stderr
+        """Imports the content and returns what was said on stderr, but for the digest."""
+        done = self.sysalibi("import", self.write(name, content).name, *words, status=status)
+        return done.stderr.partition("sysalibi: case digest ")[0]
 
     def trajectories(self):
         return [self.json("show", row["id"], "--full") for row in self.json("list")]

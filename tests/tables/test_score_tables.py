@@ -103,7 +103,7 @@ class ScoreTables(ProgramTest):
         self.assertIn("its own --dataset", done.stderr)
         summary = json.loads(done.stdout)
         self.assertEqual((summary["relabelled"], summary["rescored"]), (2, 1))
-        self.assertEqual(self.load(second).stderr, "")
+        self.assertRegex(self.load(second).stderr, r"\Asysalibi: case digest \w+\n\Z")
 
     def test_a_failed_write_counts_only_what_was_kept(self):
         self.load("trajectory,score\nfirst,1\n")

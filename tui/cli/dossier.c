@@ -38,6 +38,7 @@ bool dossier_read(struct dossier *dossier, struct casefile *cf, int64_t trajecto
     return read_step(dossier, cf, range, excerpt, err) &&
            case_read_scores(cf, range, arena, &dossier->scores, err) &&
            case_read_findings(cf, range, NULL, arena, &dossier->findings, err) &&
+           case_read_remarks(cf, range, arena, &dossier->remarks, err) &&
            case_read_review(cf, trajectory, step, arena, &dossier->review, err) &&
            case_read_coverage(cf, trajectory, step, arena, dossier->coverage, err) &&
            case_count_events(cf, trajectory, step, dossier->events_by_link, err);
@@ -47,6 +48,7 @@ void dossier_free(struct dossier *dossier)
 {
     ARRAY_FREE(&dossier->scores);
     ARRAY_FREE(&dossier->findings);
+    ARRAY_FREE(&dossier->remarks);
     ARRAY_FREE(&dossier->survivors);
     arena_free(&dossier->arena);
 }
@@ -91,6 +93,25 @@ static json_t *json_of_survivors(const struct survivor_list *survivors)
     return array;
 }
 
+json_t *json_of_remarks(const struct remark_list *remarks)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < remarks->count; i++) {
+        const struct remark *remark = &remarks->items[i];
+        json_t *object = json_object();
+
+        json_put(&object, "number", json_integer(remark->number));
+        json_put(&object, "time_ns", json_integer(remark->time_ns));
+        json_put(&object, "topic", json_of_text(remark->topic));
+        json_put(&object, "value", json_of_text(remark->value));
+        json_put(&object, "text", json_of_text(remark->text));
+        json_put(&object, "attention", json_boolean(remark->attention));
+        json_push(&array, object);
+    }
+    return array;
+}
+
 json_t *json_of_dossier(const struct dossier *dossier)
 {
     json_t *object = json_of_step(&dossier->step);
@@ -98,6 +119,7 @@ json_t *json_of_dossier(const struct dossier *dossier)
     json_put(&object, "scores", json_of_scores(dossier->scores.items, dossier->scores.count));
     dossier_put_opinions(&object, dossier);
     json_put(&object, "coverage", json_of_coverage(dossier->coverage));
+    json_put(&object, "remarks", json_of_remarks(&dossier->remarks));
     if (dossier->has_survivors_listed)
         json_put(&object, "still_running", json_of_survivors(&dossier->survivors));
     return object;
@@ -196,6 +218,17 @@ static void write_survivors(struct buf *out, const struct survivor_list *survivo
     }
 }
 
+static void write_remark(struct buf *out, const struct remark *remark)
+{
+    buf_printf(out, FIELD_FORMAT "%s", "remark", remark->attention ? "* " : "");
+    escape_line(out, bytes_of(remark->text));
+    buf_add_text(out, " [");
+    escape_line(out, bytes_of(remark->topic));
+    buf_add_text(out, ": ");
+    escape_line(out, bytes_of(remark->value));
+    buf_add_text(out, "]\n");
+}
+
 static void write_finding(struct buf *out, const struct finding *finding)
 {
     buf_add_text(out, FIELD_INDENT "! ");
@@ -235,6 +268,8 @@ void dossier_write(struct buf *out, const struct dossier *dossier)
     }
     write_evidence(out, dossier);
     write_survivors(out, &dossier->survivors);
+    for (size_t i = 0; i < dossier->remarks.count; i++)
+        write_remark(out, &dossier->remarks.items[i]);
     for (size_t i = 0; i < dossier->scores.count; i++)
         write_score(out, &dossier->scores.items[i], &dossier->findings);
     if (dossier->review.verdict != RULING_NONE)

@@ -5,6 +5,7 @@
 
 #include "core/base/buf.h"
 #include "core/case/read.h"
+#include "core/case/remarks.h"
 #include "core/evidence/lifetimes.h"
 
 /* Step 0 holds only what was said of the whole trajectory, and the events of no step. */
@@ -12,6 +13,7 @@ struct dossier {
     struct step step;
     struct score_list scores;
     struct finding_list findings;
+    struct remark_list remarks;
     struct coverage coverage[CLASS_COUNT];
     int64_t events_by_link[LINK_NONE + 1];
     struct survivor_list survivors; /* left for the caller to fill, if it has looked */
@@ -33,6 +35,7 @@ void dossier_free(struct dossier *dossier);
 
 /* Adds `reasons`, `findings`, `events_by_link` and the review to an object, as json_put does. */
 void dossier_put_opinions(json_t **object, const struct dossier *dossier);
+json_t *json_of_remarks(const struct remark_list *remarks);
 json_t *json_of_dossier(const struct dossier *dossier);
 
 /* Appends escaped lines. */

@@ -22,6 +22,7 @@ const struct command *const commands[] = {
     &budget_command,
     &ties_command,
     &review_command,
+    &verify_command,
     &doctor_command,
     NULL,
 };

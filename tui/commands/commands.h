@@ -29,4 +29,5 @@ extern const struct command score_command;
 extern const struct command budget_command;
 extern const struct command ties_command;
 extern const struct command review_command;
+extern const struct command verify_command;
 extern const struct command doctor_command;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "importers/table/columns.h"
+#include "tui/cli/digests.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
 
@@ -132,6 +133,8 @@ static int run_in(const struct invocation *call, struct arena *arena)
 
     bool complete = import_paths(cf, call->operands, &options, &summary);
 
+    if (summary.files > 0)
+        report_case_digest(cf);
     case_close(cf);
     if (!(flag_given(call, "json") ? print_object(&summary, &err) : print_sentence(&summary, &err)))
         return report_failure(&err);

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "core/base/strings.h"
+#include "core/case/digest.h"
 #include "tui/budget/ranges.h"
 #include "tui/cli/dossier.h"
 #include "tui/cli/output.h"
@@ -75,15 +76,23 @@ static void write_trajectory(struct buf *out, const struct stored_trajectory *tr
 }
 
 /* Opens the object and its array of steps, which follow one by one: they may be large. */
-static bool print_json_opening(const struct stored_trajectory *trajectory,
-                               const struct dossier *whole, struct error *err)
+static bool print_json_opening(const struct showing *showing, const struct dossier *whole,
+                               struct error *err)
 {
+    const struct stored_trajectory *trajectory = &showing->trajectory;
+    struct digest digest;
+
+    if (!case_digest_trajectory(showing->cf, trajectory->key, &digest, err))
+        return false;
+
     json_t *object = json_of_trajectory(trajectory);
 
     (void)json_object_del(object, "steps");
     json_put(&object, "model", json_of_text(trajectory->about.model));
     json_put(&object, "source", json_of_text(trajectory->about.source));
     json_put(&object, "task", json_of_text(trajectory->about.task));
+    json_put(&object, "digest", json_string(digest_text(digest).text));
+    json_put(&object, "remarks", json_of_remarks(&whole->remarks));
     dossier_put_opinions(&object, whole);
     return print_json_unclosed(object, err) && print_text(",\"steps\":[", err);
 }
@@ -103,7 +112,7 @@ static bool print_dossier(const struct showing *showing, const struct dossier *d
     struct buf out = {0};
 
     if (showing->as_json && step == 0)
-        return print_json_opening(&showing->trajectory, dossier, err);
+        return print_json_opening(showing, dossier, err);
     if (showing->as_json)
         return print_text(step > showing->range.first ? ",\n" : "\n", err) &&
                print_json_piece(json_of_shown_step(showing, dossier), err);

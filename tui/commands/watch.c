@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "bpf/privilege.h"
+#include "tui/cli/digests.h"
 #include "tui/commands/commands.h"
 #include "tui/record/background.h"
 #include "tui/record/child.h"
@@ -42,7 +43,21 @@ static void settle_output(const struct background *background, const struct watc
         close(run->output);
 }
 
-static int leave(struct background *background, const struct watched_run *run)
+/* The recorder said it too, but into the output that is now gone. */
+static void report_digest(const struct invocation *call, int64_t key)
+{
+    struct error err;
+    struct casefile *cf = command_open_case(call, CASE_EXISTING, &err);
+
+    if (cf)
+        report_trajectory_digest(cf, key);
+    else
+        report_note("no digest: %s", err.text);
+    case_close(cf);
+}
+
+static int leave(const struct invocation *call, struct background *background,
+                 const struct watched_run *run)
 {
     settle_output(background, run);
     if (run->end_wanted) {
@@ -54,6 +69,7 @@ static int leave(struct background *background, const struct watched_run *run)
                     background->recorder);
         return EXIT_DONE;
     }
+    report_digest(call, background->key);
     return run->end_wanted ? EXIT_DONE : child_pass_on_status(background->status);
 }
 
@@ -71,9 +87,9 @@ static int watch(const struct invocation *call, const struct recording_plan *pla
     if (!background_start(&background, plan, &err))
         return report_failure(&err);
     if (show(call, &background, &run, &err))
-        return leave(&background, &run);
+        return leave(call, &background, &run);
     report_failure(&err);
-    leave(&background, &run);
+    leave(call, &background, &run);
     return EXIT_FAILED;
 }
 

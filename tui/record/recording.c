@@ -17,6 +17,7 @@
 #include "core/case/read.h"
 #include "core/case/writer.h"
 #include "tui/cli/command.h"
+#include "tui/cli/digests.h"
 #include "tui/record/child.h"
 #include "tui/record/confinement.h"
 #include "tui/record/session.h"
@@ -318,6 +319,7 @@ static void report_totals(const struct recording *recording, const struct record
         report_note("recorded %s: %" PRId64 " step%s, %" PRId64 " event%s, %" PRId64 " lost",
                     stored.id, stored.steps, plural(stored.steps), stored.events,
                     plural(stored.events), stored.lost);
+        report_trajectory_digest(result->cf, result->key);
     } else {
         report_note("%s", err.text);
     }

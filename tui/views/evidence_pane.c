@@ -5,6 +5,7 @@
 #include "core/base/clock.h"
 #include "core/base/strings.h"
 #include "tui/views/badges.h"
+#include "tui/views/remarks.h"
 
 enum {
     SURVIVORS_SHOWN = 3,
@@ -120,6 +121,7 @@ static bool load_caveats(struct evidence_pane *self, struct casefile *cf, const 
     if (trajectory->lost > 0)
         document_printf(&self->caveats, STYLE_WARNING,
                         "Lost: %" PRId64 " events of this recording.", trajectory->lost);
+    ok = ok && document_add_remarks(&self->caveats, cf, trajectory->key, self->reader.step, err);
     if (self->reader.total == 0 && !self->blind)
         document_printf(&self->caveats, STYLE_MUTED, "No events%s.",
                         trajectory->state == STATE_LIVE ? " yet" : "");

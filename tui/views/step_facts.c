@@ -7,6 +7,7 @@
 
 #include "core/base/strings.h"
 #include "tui/views/badges.h"
+#include "tui/views/remarks.h"
 #include "tui/views/scores.h"
 
 enum {
@@ -204,6 +205,7 @@ bool line_step(struct line *line, struct casefile *cf, const struct shown_trajec
         }
         add_audit_mark(line, shown, score ? score->value : NAN);
         line_add(line, STYLE_ALERT, facts.findings.count > 0 ? "! " : "  ");
+        ok = line_remark_mark(line, cf, shown->key, step, err);
         line_step_summary(line, &facts.step, &shown->stored);
     }
     step_facts_free(&facts);

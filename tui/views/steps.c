@@ -9,6 +9,7 @@
 #include "tui/views/badges.h"
 #include "tui/views/detail.h"
 #include "tui/views/live_pane.h"
+#include "tui/views/remarks.h"
 #include "tui/views/reviewing.h"
 #include "tui/views/scores.h"
 #include "tui/views/views.h"
@@ -82,6 +83,8 @@ static bool format_row(void *owner, size_t index, int width, struct line *line, 
         add_children(line, self, step, width);
         return true;
     }
+    if (!line_remark_mark(line, self->view.cf, self->shown.key, 0, err))
+        return false;
     if (self->shown.stored.events > 0)
         add_stepless(line, self);
     else
