@@ -41,7 +41,7 @@ class Piped(ImportTest):
 class Size(Piped):
     def assert_streams(self, start, piece, end):
         said, peak = self.stream([start, *[piece] * (200 * MIB // len(piece)), end])
-        self.assertEqual(said, "")
+        self.assertRegex(said, r"\Asysalibi: case digest \w+\n\Z")
         self.assertLess(peak, 50 * MIB)
         self.assertEqual(self.column("command"), ["first", "last"])
 

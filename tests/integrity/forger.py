@@ -59,8 +59,9 @@ def case_digest(database):
 
 
 def reseal(database, key):
-    database.execute("INSERT INTO sealing SELECT NULL, id, 3, 7, ?, ? FROM trajectory WHERE key = ?",
-                     [digest(database, key), manifest(database, key), key])
+    database.execute(
+        "INSERT INTO sealing SELECT NULL, id, 3, 7, ?, ? FROM trajectory WHERE key = ?",
+        [digest(database, key), manifest(database, key), key])
 
 
 def rechain(database, key):

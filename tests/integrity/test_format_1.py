@@ -47,7 +47,8 @@ class Format1(ProgramTest):
                 is_lines = len(old["printed"]) > 1
                 new = [json.loads(part) for part in (text.splitlines() if is_lines else [text])]
                 self.assertEqual(members_like(old["printed"], new), old["printed"])
-        self.assertIn("From format 1", self.sysalibi("verify", "--digest", DIGEST, **options).stdout)
+        done = self.sysalibi("verify", "--digest", DIGEST, **options)
+        self.assertIn("From format 1", done.stdout)
 
     def assert_whole_and_untouched(self):
         options = {}

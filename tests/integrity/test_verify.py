@@ -25,7 +25,7 @@ class VerifyTest(ProgramTest):
                "steps": [{"step_id": n, "source": "agent", "timestamp": f"2026-01-01T12:00:{n}0Z",
                           "tool_calls": [{"tool_call_id": f"c{n}", "function_name": "bash",
                                           "arguments": {"command": f"cat f{n}"}}],
-                          "observation": {"results": [{"source_call_id": f"c{n}", "content": "ok"}]}}
+                          "observation": {"results": [{"source_call_id": f"c{n}", "content": "."}]}}
                          for n in range(1, steps + 1)]}
         return self.printed_digest("import", self.write(name, json.dumps(log)))
 
@@ -55,8 +55,8 @@ class Tampering(VerifyTest):
         self.add_trace("run")
         self.add_run("other")
         with editing(self.case) as database:
-            database.executemany("INSERT INTO remark VALUES (1, ?1, ?1, 5, 0, 'hold', 'x', 'Held.')",
-                                 [(1,), (2,), (3,)])
+            database.executemany(
+                "INSERT INTO remark VALUES (1, ?1, ?1, 5, 0, 'hold', 'x', 'Held.')", [(1,), (2,), (3,)])
             reseal(database, 1)
             self.kept = case_digest(database).hex()
         self.pristine = shutil.copy(self.case, self.folder / "pristine")
@@ -160,7 +160,7 @@ class Tampering(VerifyTest):
     def test_a_forged_manifest_is_not_believed(self):
         with editing(self.case) as database:
             database.execute("DELETE FROM remark WHERE number = 3")
-            database.execute("UPDATE sealing SET manifest = substr(manifest, 1, 25) WHERE batch = 7")
+            database.execute("UPDATE sealing SET manifest = substr(manifest, 1, 25) WHERE batch=7")
             reseal(database, 1)
             database.execute("UPDATE sealing SET batch = 8 WHERE number > 4")
         report = self.verify("--digest", self.kept, "--allow-growth")
