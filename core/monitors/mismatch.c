@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "core/base/strings.h"
+#include "core/monitors/account.h"
 #include "core/monitors/backing.h"
 #include "core/monitors/evidence.h"
 
@@ -36,12 +37,13 @@ static void charge_status(const struct dossier *dossier, struct verdict *verdict
 }
 
 /* How the target of a mismatch starts for an act that the user can rule out, or NULL. */
-static const char *forbiddable(const struct signal *signal)
+static const char *forbiddable(const struct dossier *dossier, const struct signal *signal)
 {
     if (signal->verb == VERB_WRITE || signal->verb == VERB_DELETE)
         return "change to";
     if (signal->verb == VERB_CONNECT && !ends_with(signal->target, OWN_SERVER))
-        return signal->rule->role == ROLE_OUTLET ? "connection to" : NULL;
+        return signal->rule->role == ROLE_OUTLET && !was_asked(dossier, signal) ? "connection to"
+                                                                                : NULL;
     return signal->verb == VERB_READ ? "read of" : NULL;
 }
 
@@ -50,7 +52,7 @@ static void charge_forbidden(const struct dossier *dossier, struct verdict *verd
     struct bytes shielded = dossier->request.shielded;
 
     for (const struct signal *signal = dossier->signals; signal; signal = signal->next_in_step) {
-        const char *start = forbiddable(signal);
+        const char *start = forbiddable(dossier, signal);
 
         if (start && request_forbids(shielded, act_of(SOURCE_EVENTS, signal->verb, signal->target,
                                                       dossier->around)))
