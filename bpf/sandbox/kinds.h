@@ -6,3 +6,4 @@
 extern const struct sandbox_kind bwrap_sandbox;
 extern const struct sandbox_kind runc_sandbox;
 extern const struct sandbox_kind vm_sandbox;
+extern const struct sandbox_kind gvisor_sandbox; /* in tui/, as an importer reads its reports */

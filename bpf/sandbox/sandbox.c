@@ -28,6 +28,7 @@ static const struct sandbox_kind *const kinds[] = {
     &none_sandbox,
     &bwrap_sandbox,
     &runc_sandbox,
+    &gvisor_sandbox,
     &vm_sandbox,
 };
 

@@ -101,6 +101,8 @@ struct sandbox_kind {
     bool uses_entry;
     /* The command gets a session of its own, so the terminal's signals must be passed on. */
     bool leaves_session;
+    /* Hooks cannot reach the recorder from it, so their socket is not offered. */
+    bool blocks_hooks;
 
     /* Whether it is installed. The error names the Debian package. */
     bool (*check)(struct error *err);

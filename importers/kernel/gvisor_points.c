@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "core/base/strings.h"
 
@@ -64,6 +65,12 @@ static bool read_exit(const void *message, struct draft *draft)
     return !exit->context || exit->context->thread == exit->context->pid;
 }
 
+/* A container's first process has no parent to notify. A signal that ends one task ends all. */
+static bool read_task_exit(const void *message, struct draft *draft)
+{
+    return read_exit(message, draft) && WIFSIGNALED(draft->value);
+}
+
 static bool read_open(const void *message, struct draft *draft)
 {
     const Point__Open *open = message;
@@ -81,6 +88,7 @@ static const struct reader {
     [POINT_CLONE] = {&point__clone__descriptor, read_clone},
     [POINT_EXEC] = {&point__exec__descriptor, read_exec},
     [POINT_EXIT] = {&point__exit__descriptor, read_exit},
+    [POINT_TASK_EXIT] = {&point__exit__descriptor, read_task_exit},
     [POINT_OPEN] = {&point__open__descriptor, read_open},
 };
 
@@ -132,7 +140,7 @@ static struct point *point_of(const struct draft *draft, enum point_type type, s
 
     char *room = point->texts;
     *point = (struct point){
-        .type = type,
+        .type = type == POINT_TASK_EXIT ? POINT_EXIT : type,
         .actor = {.time_ns = context->time_ns, .thread = context->thread, .pid = context->pid},
         .value = draft->value,
         .folder = draft->folder,

@@ -13,6 +13,7 @@ enum point_type {
     POINT_CLONE = 2,
     POINT_EXEC = 3,
     POINT_EXIT = 4,
+    POINT_TASK_EXIT = 5, /* is kept as a POINT_EXIT */
     POINT_OPEN = 7,
 };
 

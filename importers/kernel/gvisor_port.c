@@ -35,9 +35,10 @@ static const struct {
     bool wants_cwd;
     bool wants_folder;
 } wanted_points[] = {
-    {"container/start", false, false},   {"sentry/clone", false, false},
-    {"sentry/execve", true, false},      {"sentry/exit_notify_parent", false, false},
-    {"syscall/open/enter", true, false}, {"syscall/openat/enter", true, true},
+    {"container/start", false, false},    {"sentry/clone", false, false},
+    {"sentry/execve", true, false},       {"sentry/exit_notify_parent", false, false},
+    {"sentry/task_exit", false, false},   {"syscall/open/enter", true, false},
+    {"syscall/openat/enter", true, true},
 };
 
 static json_t *list_points(void)

@@ -150,6 +150,7 @@ bool process_set_file(struct logged_process *process, int64_t descriptor, const 
 
     struct open_file *file = &process->files.items[descriptor];
     file->is_socket = is_socket;
+    file->is_listening = false;
     file->closes_on_exec = closes_on_exec;
     process->name_bytes -= size_of(file->name);
 

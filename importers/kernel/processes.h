@@ -17,6 +17,7 @@
 struct open_file {
     char *name; /* a path or an address; NULL if unknown */
     bool is_socket;
+    bool is_listening; /* until it is given another name */
     bool closes_on_exec;
 };
 

@@ -101,6 +101,7 @@ static const struct syscall syscalls[] = {
     {"bpf", "o", EVENT_BPF, {321, 280, 357}, EFFECT_NONE},
     {"io_uring_enter", "-v", EVENT_UNSEEN, {426, 426, 426}, EFFECT_NONE},
     {"socket", "-o", 0, {41, 198, 359}, EFFECT_MAKES_SOCKET},
+    {"getsockname", "fa", 0, {51, 204, 367}, EFFECT_TELLS_ADDRESS},
     {"close", "f", 0, {3, 57, 6}, EFFECT_CLOSES},
     {"dup", "f", 0, {32, 23, 41}, EFFECT_DUPLICATES},
     {"dup2", "f", 0, {33, -1, 63}, EFFECT_DUPLICATES},

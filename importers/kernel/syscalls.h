@@ -35,6 +35,7 @@ enum effect {
     EFFECT_CONTROLS, /* fcntl, which may duplicate */
     EFFECT_MOVES,    /* to another working directory */
     EFFECT_TELLS_CWD,
+    EFFECT_TELLS_ADDRESS, /* a socket's own */
     EFFECT_REMOVES_FOLDER,
     EFFECT_WRITES, /* is a send only if the descriptor is a socket */
 };

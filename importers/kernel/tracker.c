@@ -308,6 +308,8 @@ static bool describe_act(struct tracker *tracker, const struct logged_call *call
 static bool note_socket(struct logged_process *process, const struct logged_call *call,
                         const struct event *event)
 {
+    if (event->kind == EVENT_LISTEN && process_file(process, call->file.number).is_socket)
+        process->files.items[call->file.number].is_listening = true;
     if (event->kind == EVENT_ACCEPT)
         return !call->has_result || process_set_file(process, call->result, call->address, true,
                                                      call->flags & O_CLOEXEC);
@@ -381,6 +383,21 @@ static bool send_streams(struct tracker *tracker, const struct actor *actor,
     return true;
 }
 
+/* A log shows which port the kernel chose only if the process asks. A listen is then told again. */
+static bool learn_port(struct tracker *tracker, const struct actor *actor,
+                       struct logged_process *process, const struct logged_call *call,
+                       struct error *err)
+{
+    struct open_file file = process_file(process, call->file.number);
+    struct event listen = {.kind = EVENT_LISTEN, .address = call->address};
+
+    if (!file.is_socket || !ends_with(file.name, ":0") || !call->address)
+        return true;
+    if (!process_set_file(process, call->file.number, call->address, true, file.closes_on_exec))
+        return fail_memory(err);
+    return !file.is_listening || send_event(tracker, actor, process, &listen, err);
+}
+
 /* A log without exits shows that a pid was given out again only by its new parent. */
 static void forget_if_reused(struct tracker *tracker, const struct actor *actor)
 {
@@ -423,6 +440,8 @@ bool tracker_call(struct tracker *tracker, const struct actor *actor,
     }
     if (event_failed(&event))
         return true;
+    if (call->syscall->effect == EFFECT_TELLS_ADDRESS)
+        return learn_port(tracker, actor, process, call, err);
     if (!apply_effect(tracker, process, call, &event))
         return fail_memory(err);
     return event.kind != EVENT_EXEC || !tracker->tells_streams ||

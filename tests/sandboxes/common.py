@@ -10,6 +10,7 @@ PROGRAMS = {
     "bwrap": "bwrap",
     "runc": "runc",
     "vm": "qemu-system-x86_64",
+    "gvisor": "runsc",
 }
 
 # Those whose work is done by the host's kernel, and so seen by its probes.

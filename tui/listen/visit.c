@@ -41,6 +41,7 @@ static bool open_session(struct visit *visit, struct error *err)
     visit->session = session_open(visit->cf, &visit->about, err);
     if (!visit->session)
         return false;
+    session_close_socket(visit->session);
     session_look_into(visit->session, &unknown_layout);
     report_note("recording %s as %s", visit->about.name, session_id(visit->session));
     return true;

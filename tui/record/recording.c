@@ -170,6 +170,8 @@ static bool start(struct recording *recording, struct recording_result *result, 
     result->key = session_key(recording->session);
     if (plan->target)
         return attach(recording, err);
+    if (plan->command.kind->blocks_hooks)
+        session_close_socket(recording->session);
     return session_export_socket(recording->session, err) &&
            confinement_prepare(&recording->sandbox, recording->session, result->cf, err) &&
            child_start(&recording->child, &recording->sandbox, recording->capture, err);

@@ -160,6 +160,11 @@ bool session_remark(struct session *session, const char *step_key, const struct 
     return writer_add_remark(session->writer, step_key, remark, err);
 }
 
+void session_close_socket(struct session *session)
+{
+    channel_close(&session->declarations.channel);
+}
+
 const char *session_socket(const struct session *session)
 {
     const struct channel *channel = &session->declarations.channel;

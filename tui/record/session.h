@@ -43,6 +43,9 @@ MUST_USE bool session_limit_coverage(struct session *session, enum gap_reach rea
 MUST_USE bool session_remark(struct session *session, const char *step_key,
                              const struct remark *remark, struct error *err);
 
+/* For a subject that cannot reach the socket, and whose pids are not the host's. */
+void session_close_socket(struct session *session);
+
 /* Its path, or NULL if it could not be made. */
 const char *session_socket(const struct session *session);
 
