@@ -124,7 +124,8 @@ static void release(struct sandbox *sandbox)
     free(inside);
 }
 
-static const struct inside_source source = {descriptor, read_inside, finish};
+static const struct inside_source source = {
+    .descriptor = descriptor, .read = read_inside, .finish = finish};
 
 const struct sandbox_kind gvisor_sandbox = {
     .name = "gvisor",
