@@ -72,6 +72,7 @@ struct sandbox {
         ARRAY_OF(const char *);
     } launcher;                            /* the command line: see sandbox_add_words */
     struct coverage coverage[CLASS_COUNT]; /* of its inside source; starts as seen */
+    const char *notice;                    /* for the user, before the command runs; or NULL */
     void *state;
 
     pid_t launcher_pid; /* once launched */

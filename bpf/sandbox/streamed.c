@@ -77,6 +77,13 @@ bool foreign_listen(struct sandbox *sandbox, const char *address, struct error *
     return inlet_open(&streamed_of(sandbox)->inlet, address, streamed_listener(sandbox), err);
 }
 
+static bool outcome(struct sandbox *sandbox, int *status, struct error *err)
+{
+    (void)err;
+    *status = streamed_of(sandbox)->inlet.receiver.ending.status;
+    return true;
+}
+
 static void release(struct sandbox *sandbox)
 {
     if (sandbox->state)
@@ -87,5 +94,6 @@ const struct sandbox_kind foreign_sandbox = {
     .name = "foreign",
     .summary = "a guest that somebody else started",
     .inside = &streamed_source,
+    .outcome = outcome,
     .release = release,
 };

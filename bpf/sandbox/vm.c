@@ -81,6 +81,8 @@ static bool read_share(struct machine *machine, enum passage *passage, struct er
     }
     if (text_equal(share, "block")) {
         *passage = PASSAGE_BLOCK;
+        machine->sandbox->notice = "with share=block the guest works on a copy of the workspace: "
+                                   "its changes there are thrown away";
         return find_program(machine->sandbox, "mke2fs", "e2fsprogs", &machine->server, err);
     }
     return !share || text_equal(share, "9p") ||
@@ -277,6 +279,7 @@ const struct sandbox_kind vm_sandbox = {
     .summary = "a virtual machine under QEMU, with a kernel of its own",
     .options = NAMES("share", "kernel", "memory", "cpus", "kvm", "root"),
     .inside = &streamed_source,
+    .blocks_hooks = true,
     .check = check,
     .prepare = prepare,
     .launch = launch,

@@ -14,7 +14,7 @@
 enum {
     SILENT_BEATS_MAX = 60,
     /* More than a socket or a pipe holds, so only a sender that goes on is cut off. */
-    LAST_BATCHES_MAX = 256,
+    LAST_BATCHES_MAX = 16384,
 };
 
 void inlet_adopt(struct inlet *inlet, int socket, struct stream_listener listener)
@@ -70,7 +70,7 @@ static bool admit_sender(struct inlet *inlet, struct error *err)
 static bool take_batch(struct inlet *inlet, struct error *err)
 {
     char batch[BATCH_SIZE];
-    ssize_t size = read(inlet->descriptor, batch, sizeof batch);
+    ssize_t size = read(inlet->descriptor, batch, inlet->receiver.has_clock ? sizeof batch : 1);
 
     if (size < 0 && errno != ECONNRESET)
         return errno == EAGAIN || errno == EINTR || fail_errno(err, "cannot read the stream");

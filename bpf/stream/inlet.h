@@ -18,7 +18,10 @@ void inlet_adopt(struct inlet *inlet, int socket, struct stream_listener listene
 MUST_USE bool inlet_open(struct inlet *inlet, const char *address, struct stream_listener listener,
                          struct error *err);
 
-/* Hands over a batch of events without waiting. The end mark, or a failure, hangs up. */
+/*
+ * Hands over a batch of events without waiting. The end mark, or a failure, hangs up. Up to the
+ * first clock message it takes a byte at a time, so that the caller can get ready for the events.
+ */
 MUST_USE bool inlet_read(struct inlet *inlet, struct error *err);
 
 /* For when the sender has gone: hands over the rest. Fails if there was no end mark. */

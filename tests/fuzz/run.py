@@ -48,6 +48,15 @@ def unit_strings(name):
         yield b"".join(codecs.escape_decode(piece, "ignore")[0] for piece in pieces)
 
 
+def own_seeds(name):
+    if name == "stream":
+        sys.path.insert(0, str(TESTS))
+        from harness import streams
+
+        yield streams.sample()
+    yield from unit_strings(name)
+
+
 def fuzz(folder, seconds, name, seeds):
     corpus = folder / "corpus" / name
     corpus.mkdir(parents=True, exist_ok=True)
@@ -67,7 +76,7 @@ def fuzz(folder, seconds, name, seeds):
 
 def main(folder, seconds, *names):
     logs = written_logs() if set(names) & set(READ_LOGS) else []
-    passed = [fuzz(Path(folder), seconds, name, [*unit_strings(name), *logs * (name in READ_LOGS)])
+    passed = [fuzz(Path(folder), seconds, name, [*own_seeds(name), *logs * (name in READ_LOGS)])
               for name in names]
     return int(not all(passed))
 

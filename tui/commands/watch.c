@@ -77,7 +77,7 @@ static int watch(const struct invocation *call, const struct recording_plan *pla
 {
     struct background background;
     struct watched_run run = {.output = -1,
-                              .is_attached = plan->target != NULL,
+                              .is_attached = plan->target || plan->from,
                               .is_running = is_running,
                               .context = &background};
     struct error err;

@@ -1,5 +1,6 @@
 #include "tui/record/confinement.h"
 
+#include "tui/cli/command.h"
 #include "tui/declare/wire.h"
 
 /* A sender that has lost its environment looks for a socket by its ancestors' pids. */
@@ -71,9 +72,13 @@ bool confinement_prepare(struct sandbox *sandbox, struct session *session,
     if (!sandbox_confines(sandbox))
         return true;
     session_look_into(session, sandbox);
-    return remark_on(sandbox, session, err) && session_update(session, err) &&
-           hide_case(sandbox, cf, err) && (!socket || share_socket(sandbox, socket, err)) &&
-           sandbox_prepare(sandbox, err);
+    if (!remark_on(sandbox, session, err) || !session_update(session, err) ||
+        !hide_case(sandbox, cf, err) || (socket && !share_socket(sandbox, socket, err)) ||
+        !sandbox_prepare(sandbox, err))
+        return false;
+    if (sandbox->notice)
+        report_note("%s", sandbox->notice);
+    return true;
 }
 
 bool confinement_finish(struct sandbox *sandbox, struct session *session, struct error *err)

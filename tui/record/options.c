@@ -1,5 +1,6 @@
 #include "tui/record/options.h"
 
+#include "bpf/sandbox/streamed.h"
 #include "tui/record/sandbox_flags.h"
 
 #define DEFAULT_DATASET "recordings"
@@ -19,6 +20,7 @@ const struct flag recording_flags[] = {
     {"pid", "PID", "instead of CMD, attach to a running process and its descendants"},
     {"cgroup", "PATH", "instead of CMD, attach to a cgroup (v2) and those below it"},
     {"container", "NAME", "instead of CMD, attach to a Docker, Podman or runc container"},
+    {"from", "ADDRESS", "instead of CMD, receive what `collect` sends from a virtual machine"},
     {"transcript", "PATH", "follow this transcript, or those in this folder; may be repeated"},
     RULES_FLAG,
     {0},
@@ -31,8 +33,9 @@ static struct casefile *open_case(const void *call, struct error *err)
 
 static int read_subject(struct recording_options *options, const struct invocation *call)
 {
-    int subjects = call->operand_count > 0;
-    const char *flag = NULL;
+    const char *from = flag_value(call, "from");
+    int subjects = (call->operand_count > 0) + (from != NULL);
+    const char *flag = from ? "from" : NULL;
     struct error err;
 
     for (size_t i = 0; target_flag(i); i++) {
@@ -42,13 +45,18 @@ static int read_subject(struct recording_options *options, const struct invocati
         }
     }
     if (subjects != 1)
-        return report_usage(call, "give one of -- CMD..., --pid, --cgroup and --container");
+        return report_usage(call, "give one of -- CMD..., --pid, --cgroup, --container and --from");
     if (!flag) {
         options->plan.command.argv = call->operands;
         return EXIT_DONE;
     }
     if (options->plan.command.kind->prepare || options->plan.command.workspace)
         return report_usage(call, "--sandbox and --workspace are for -- CMD..., not --%s", flag);
+    if (from) {
+        options->plan.from = from;
+        options->plan.command.kind = &foreign_sandbox;
+        return EXIT_DONE;
+    }
     if (!target_open(&options->target, flag, flag_value(call, flag), &err))
         return report_failure(&err);
     options->plan.target = &options->target;

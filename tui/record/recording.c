@@ -20,6 +20,7 @@
 #include "tui/cli/digests.h"
 #include "tui/record/child.h"
 #include "tui/record/confinement.h"
+#include "tui/record/foreign.h"
 #include "tui/record/session.h"
 
 #define UPDATE_INTERVAL_NS (100 * NS_PER_MS)
@@ -105,6 +106,8 @@ static bool open_session(struct recording *recording, struct casefile *cf, struc
 
     if (plan->target)
         describe_target(&about, plan->target);
+    else if (plan->from)
+        foreign_describe(&about, &recording->sandbox, plan->from);
     else
         describe_command(&about, &plan->command, &command, folder);
     if (!about.home)
@@ -165,11 +168,18 @@ static bool start(struct recording *recording, struct recording_result *result, 
     if (!open_sources(recording, err) || !privilege_drop(err))
         return false;
     result->cf = plan->open_case(plan->context, err);
+    if (result->cf && plan->from &&
+        !foreign_await(&recording->sandbox, plan->from, &recording->child, err))
+        return false;
     if (!result->cf || !open_session(recording, result->cf, err))
         return false;
     result->key = session_key(recording->session);
     if (plan->target)
         return attach(recording, err);
+    if (plan->from) {
+        session_look_into(recording->session, &recording->sandbox);
+        return true;
+    }
     if (plan->command.kind->blocks_hooks)
         session_close_socket(recording->session);
     return session_export_socket(recording->session, err) &&
@@ -204,6 +214,8 @@ static bool read_inside(struct recording *recording, struct error *err)
 {
     if (!recording->inside_failed)
         recording->inside_failed = !sandbox_read(&recording->sandbox, err);
+    if (recording->inside_failed && recording->session)
+        session_cut(recording->session);
     return !recording->inside_failed;
 }
 
@@ -241,6 +253,17 @@ static void follow_target(struct recording *recording)
         if (!keep_up(recording, &recording->failure))
             stop_recording(recording);
     }
+}
+
+static void follow_stream(struct recording *recording)
+{
+    while (recording->session && !child_interrupted(&recording->child) &&
+           sandbox_descriptor(&recording->sandbox) >= 0) {
+        wait_for_work(recording);
+        if (!keep_up(recording, &recording->failure))
+            stop_recording(recording);
+    }
+    recording->ending.survivors = streamed_of(&recording->sandbox)->inlet.receiver.ending.survivors;
 }
 
 static const char *plural(int64_t count)
@@ -282,15 +305,15 @@ static bool finish(struct recording *recording, struct error *err)
 {
     bool has_events = take_last_events(recording, err);
 
-    if (!take_outcome(recording, err)) {
-        /* What was seen until then is kept. */
-        (void)(has_events && update(recording, &(struct error){0}));
+    if (!take_outcome(recording, err) || !has_events) {
+        if (recording->session)
+            session_cut(recording->session);
         return false;
     }
 
     int status = recording->plan->target ? NO_EXIT_STATUS : recording->child.status;
 
-    if (!has_events || !note_survivors(recording, err) ||
+    if (!note_survivors(recording, err) ||
         !session_finish(recording->session, status, err))
         return false;
     recording->found_transcript = session_has_transcript(recording->session);
@@ -360,12 +383,14 @@ bool recording_run(const struct recording_plan *plan, struct recording_result *r
         plan->started(plan->context, result->key);
     if (plan->target)
         follow_target(&recording);
+    else if (plan->from)
+        follow_stream(&recording);
     else
         follow_command(&recording);
     result->complete = finish(&recording, &recording.failure);
     result->status = recording.child.status;
-    if (plan->target && !result->complete)
-        result->status = W_EXITCODE(EXIT_FAILED, 0);
+    if (plan->target || plan->from)
+        result->status = W_EXITCODE(result->complete ? EXIT_DONE : EXIT_FAILED, 0);
     stop_recording(&recording);
     sandbox_close(&recording.sandbox);
     report(&recording, result);

@@ -10,6 +10,7 @@ struct recording_plan {
     /* Either the command has arguments, or there is a target and the sandbox is `none`. */
     struct sandbox_plan command;
     const struct target *target;
+    const char *from; /* in place of both: where a collector sends to; the sandbox is `foreign` */
 
     /* Files and folders to follow, besides the transcripts that events reveal. */
     const char *const *transcripts;
@@ -29,7 +30,7 @@ struct recording_plan {
 struct recording_result {
     struct casefile *cf; /* the caller closes it */
     int64_t key;         /* of the trajectory */
-    int status;          /* the command's wait status; for a target, 0 unless recording failed */
+    int status;          /* the command's wait status; with none, 0 unless recording failed */
     bool complete;       /* false if recording failed while the command ran on */
 };
 

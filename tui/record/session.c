@@ -240,7 +240,8 @@ static bool note_transcript_problem(struct session *session, struct error *err)
     return session_note_gap(session, GAP_OUTSIDE_THE_STEPS, problem.text, err);
 }
 
-bool session_finish(struct session *session, int status, struct error *err)
+static bool conclude(struct session *session, int status, enum trajectory_state state,
+                     struct error *err)
 {
     struct writer *writer = session->writer;
 
@@ -250,7 +251,17 @@ bool session_finish(struct session *session, int status, struct error *err)
         !writer_set_exit(writer, status, clock_wall_ns(), err) || !analyse_news(session, err))
         return false;
     session->writer = NULL;
-    return writer_close(writer, STATE_COMPLETE, err) && case_commit(session->cf, err);
+    return writer_close(writer, state, err) && case_commit(session->cf, err);
+}
+
+bool session_finish(struct session *session, int status, struct error *err)
+{
+    return conclude(session, status, STATE_COMPLETE, err);
+}
+
+void session_cut(struct session *session)
+{
+    (void)conclude(session, NO_EXIT_STATUS, STATE_CUT, &(struct error){0});
 }
 
 void session_close(struct session *session)

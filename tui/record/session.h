@@ -61,5 +61,8 @@ MUST_USE bool session_update(struct session *session, struct error *err);
 /* A last update, given the command's wait status; then the trajectory is complete. */
 MUST_USE bool session_finish(struct session *session, int status, struct error *err);
 
+/* In place of that, when the events broke off: makes what it can of those that came. */
+void session_cut(struct session *session);
+
 /* Frees the session. An unfinished trajectory is marked as cut, if the case can be written. */
 void session_close(struct session *session);
