@@ -7,6 +7,7 @@
 #include "core/base/clock.h"
 #include "core/base/strings.h"
 #include "importers/json/node.h"
+#include "importers/kernel/backlog.h"
 #include "importers/kernel/gvisor_call.h"
 #include "importers/kernel/gvisor_points.h"
 #include "importers/kernel/log.h"
@@ -24,6 +25,7 @@
 
 struct gvisor_live {
     struct tracker tracker;
+    struct backlog backlog;
     struct points points;
     struct buf line; /* as far as it has come */
     bool skips_line;
@@ -46,7 +48,8 @@ struct gvisor_live *gvisor_live_new(struct sink *sink, int64_t start_ns, struct 
         error_set(err, "out of memory");
         return NULL;
     }
-    tracker_start(&live->tracker, sink);
+    backlog_start(&live->backlog, sink);
+    tracker_start(&live->tracker, &live->backlog.sink);
     live->tracker.tells_streams = true;
     live->tracker.processes.limit = MOST_LIVING;
     points_start(&live->points);
@@ -60,6 +63,7 @@ void gvisor_live_free(struct gvisor_live *live)
     if (!live)
         return;
     tracker_free(&live->tracker);
+    backlog_free(&live->backlog);
     points_free(&live->points);
     buf_free(&live->line);
     ARRAY_FREE(&live->nodes);
@@ -197,6 +201,19 @@ static void note_hidden_address(struct gvisor_call *read)
     }
 }
 
+/* The log shows a descriptor with its file's real path, which the open itself did not give. */
+static void follow_descriptors(struct backlog *backlog, int64_t pid, const struct logged_call *call)
+{
+    enum effect effect = call->syscall->effect;
+    bool opens = effect == EFFECT_OPENS || effect == EFFECT_CREATES;
+
+    if (call->file.is_given)
+        backlog_resolve(backlog, pid, call->file.number, call->file.path);
+    if (call->has_result && (opens || effect == EFFECT_DUPLICATES))
+        backlog_resolve(backlog, pid, call->result, NULL);
+    backlog->opened = call->result;
+}
+
 static bool add_return(struct gvisor_live *live, struct actor *actor, struct gvisor_call *read,
                        struct error *err)
 {
@@ -207,6 +224,7 @@ static bool add_return(struct gvisor_live *live, struct actor *actor, struct gvi
     if (point)
         apply_point(point, actor, call);
     note_hidden_address(read);
+    follow_descriptors(&live->backlog, actor->pid, call);
     /* The other threads of a process that has exited still return from what they waited in. */
     if (!call->error || is_living(live, actor->pid)) {
         live->met_stranger |= !is_living(live, actor->pid);
@@ -368,9 +386,12 @@ bool gvisor_live_add_log(struct gvisor_live *live, struct bytes piece, int64_t n
                          bool is_caught_up, struct error *err)
 {
     live->now_ns = now_ns;
-    return add_lines(live, piece, err) &&
-           add_exits(live, (is_caught_up ? now_ns : live->time_ns) - CLOCK_SLACK_NS, err) &&
-           tell_losses(live, err);
+    if (!add_lines(live, piece, err))
+        return false;
+
+    int64_t read_to_ns = is_caught_up ? now_ns : live->time_ns;
+    return add_exits(live, read_to_ns - CLOCK_SLACK_NS, err) && tell_losses(live, err) &&
+           backlog_release(&live->backlog, read_to_ns, err);
 }
 
 bool gvisor_live_finish(struct gvisor_live *live, struct error *err)
@@ -380,7 +401,7 @@ bool gvisor_live_finish(struct gvisor_live *live, struct error *err)
     /* These are of calls whose return was never logged. */
     live->lost += (int64_t)live->points.count + live->points.lost;
     points_free(&live->points);
-    return tell_losses(live, err);
+    return tell_losses(live, err) && backlog_release(&live->backlog, INT64_MAX, err);
 }
 
 const char *gvisor_live_container(const struct gvisor_live *live)
@@ -401,8 +422,9 @@ int gvisor_live_status(const struct gvisor_live *live)
 struct coverage gvisor_live_coverage(const struct gvisor_live *live, enum event_class class)
 {
     if (class == CLASS_FILE)
-        return (struct coverage){SIGHT_PARTIAL,
-                                 "gVisor tells paths as named, with symlinks unresolved"};
+        return (struct coverage){
+            SIGHT_PARTIAL,
+            "under gVisor, symlinks are resolved only for files that are soon closed or written"};
     if (class == CLASS_NETWORK)
         return (struct coverage){SIGHT_PARTIAL, "gVisor tells no DNS names, no sendmmsg or splice, "
                                                 "and no address that is given to sendmsg"};

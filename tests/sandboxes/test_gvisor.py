@@ -84,6 +84,12 @@ class RecordTest(GvisorTest):
         self.assert_deeds("run")
         self.assertEqual(sorted(self.workspace.iterdir()), before)
 
+    def test_a_read_through_a_symlink_names_both_paths(self):
+        (self.workspace / "alias").symlink_to("to-read")
+        self.confine("read _ <alias; true")
+        self.assertIn((f"{self.workspace}/to-read", f"{self.workspace}/alias"),
+                      [(event.get("path"), event.get("named")) for event in self.events("run")])
+
     def test_the_status_is_the_commands(self):
         self.confine("kill -TERM $$", status=-signal.SIGTERM)
         self.confine("exit 128", status=128)

@@ -31,6 +31,8 @@ static bool tell(struct sink *sink, const struct event *event, struct error *unu
         buf_printf(&told, " %s", event->path);
     if (event->kind == EVENT_EXIT || event->kind == EVENT_LOST)
         buf_printf(&told, " %d", (int)(event->kind == EVENT_EXIT ? event->value : event->count));
+    else if (event->count > 1)
+        buf_printf(&told, " x%d", (int)event->count);
     buf_add_char(&told, ';');
     return true;
 }
@@ -52,14 +54,13 @@ static void begin(void)
     assert_ok(live = gvisor_live_new(&sink, 1, &err), &err);
     PACKET(START);
     add_log(LINE("[   1:   1] sh E close(0x3 /f)"));
-    assert_string_equal(buf_text(&told), "1 exec /sh;");
-    buf_clear(&told);
 }
 
 static void expect(const char *events)
 {
     assert_ok(gvisor_live_finish(live, &err), &err);
-    assert_string_equal(buf_text(&told), events);
+    require(starts_with(buf_text(&told), "1 exec /sh;"));
+    assert_string_equal(buf_text(&told) + strlen("1 exec /sh;"), events);
     gvisor_live_free(live);
     buf_free(&told);
 }
@@ -91,6 +92,25 @@ TEST(an_open_takes_its_own_point_and_no_other)
     add_log(LINE("[   1:   1] sh X open(0x1 b, O_WRONLY, 0o0) = 3 (0x3) (1ms)"));
     add_log(LINE("[   1:   1] sh X open(0x1 /a, O_RDWR, O_RDONLY, 0o0) = 4 (0x4) (1ms)"));
     expect("1 write /w/b;1 read /a, O_RDWR;");
+}
+
+#define OPEN_LINK LINE("[   1:   1] sh X open(0x1 link, O_RDONLY, 0o0) = 3 (0x3) (1ms)")
+#define CLOSE(path) LINE("[   1:   1] sh X close(0x3 " path ") = 0 (0x0) (1ms)")
+
+TEST(a_close_resolves_its_open_and_repeats_fold)
+{
+    begin();
+    add_log(OPEN_LINK CLOSE("/key") OPEN_LINK CLOSE("/key") OPEN_LINK CLOSE("/other"));
+    expect("1 read /key x2;1 read /other;");
+}
+
+TEST(a_descriptor_that_may_have_changed_resolves_nothing)
+{
+    begin();
+    add_log(OPEN_LINK LINE("[   1:   1] sh X dup2(0x4 /b, 0x3 /a) = 3 (0x3) (1ms)") CLOSE("/b"));
+    add_log(LINE("[   1:   1] sh X rmdir(0x1 d) = 0 (0x0) (1ms)"));
+    add_log(OPEN_LINK LINE("[   1:   1] sh X rename(0x1 link, 0x2 c) = 0 (0x0) (1ms)") CLOSE("/c"));
+    expect("1 read /w/link;1 delete /w/d;1 read /w/link;1 rename /w/link;");
 }
 
 TEST(a_name_cannot_hide_its_task)
@@ -155,6 +175,8 @@ int main(void)
         cmocka_unit_test(a_child_that_acts_before_its_fork_returns_is_told_once),
         cmocka_unit_test(a_killed_process_ends_by_its_point),
         cmocka_unit_test(an_open_takes_its_own_point_and_no_other),
+        cmocka_unit_test(a_close_resolves_its_open_and_repeats_fold),
+        cmocka_unit_test(a_descriptor_that_may_have_changed_resolves_nothing),
         cmocka_unit_test(a_name_cannot_hide_its_task),
         cmocka_unit_test(a_path_cannot_pass_for_two_arguments),
         cmocka_unit_test(records_may_share_a_line_and_come_in_pieces),
