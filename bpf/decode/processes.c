@@ -178,10 +178,16 @@ void decode_module(struct decoder *decoder, const struct record *record, struct 
 
 void decode_unseen(struct decoder *decoder, const struct record *record, struct event *event)
 {
-    bool is_uring = record->head.value == WIRE_UNSEEN_URING;
-
-    event->value = is_uring ? UNSEEN_URING : UNSEEN_32_BIT;
-    add_detail(decoder, event, is_uring ? "io_uring" : "32-bit system calls");
+    if (record->head.value == WIRE_UNSEEN_URING) {
+        event->value = UNSEEN_URING;
+        add_detail(decoder, event, "io_uring");
+    } else if (record->head.value == WIRE_UNSEEN_EMULATED) {
+        event->value = UNSEEN_EMULATED;
+        add_detail(decoder, event, "emulated system calls");
+    } else {
+        event->value = UNSEEN_32_BIT;
+        add_detail(decoder, event, "32-bit system calls");
+    }
 }
 
 void decode_leave(struct decoder *decoder, const struct record *record, struct event *event)

@@ -70,3 +70,14 @@ static __always_inline bool in_32_bit_call(const struct task_struct *task, __u64
 #else
 #error "capture knows only x86-64 and arm64"
 #endif
+
+/* Under PTRACE_SYSEMU the kernel skips the call, and yet reports the tracer's answer as its own. */
+static __always_inline bool in_emulated_call(const struct task_struct *task)
+{
+    const unsigned long work_syscall_emu = 1UL << 3;
+    const unsigned long arm64_tif_syscall_emu = 1UL << 12;
+
+    if (bpf_core_field_exists(task->thread_info.syscall_work))
+        return task->thread_info.syscall_work & work_syscall_emu;
+    return task->thread_info.flags & arm64_tif_syscall_emu;
+}

@@ -77,7 +77,10 @@ int on_syscall_return(const __u64 *arguments)
             record_unseen(WIRE_UNSEEN_32_BIT);
     } else if (number < WIRE_SYSCALL_END && may_be_event(&syscalls[number], (long)arguments[1]) &&
                current_is_watched()) {
-        record_call(regs, &syscalls[number], (long)arguments[1]);
+        if (in_emulated_call(bpf_get_current_task_btf()))
+            record_unseen(WIRE_UNSEEN_EMULATED);
+        else
+            record_call(regs, &syscalls[number], (long)arguments[1]);
     }
     return 0;
 }

@@ -104,6 +104,7 @@ struct signal_struct {
 
 struct thread_info {
     unsigned long flags;
+    unsigned long syscall_work;
     __u32 status;
 } RELOCATED;
 

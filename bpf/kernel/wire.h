@@ -72,6 +72,7 @@ enum wire_program {
 enum wire_unseen {
     WIRE_UNSEEN_URING = 1,
     WIRE_UNSEEN_32_BIT,
+    WIRE_UNSEEN_EMULATED,
 };
 
 /*

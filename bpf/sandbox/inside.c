@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "bpf/sandbox/entry.h"
+#include "bpf/sandbox/keyboard.h"
 #include "core/base/clock.h"
 
 /* Children often end just after their parent, and should be let to. */
@@ -219,6 +220,8 @@ void entry_main(void)
     /* This process is not recorded, so the command must not be able to act through it. */
     if (prctl(PR_SET_DUMPABLE, 0) != 0)
         give_up("cannot protect the sandbox's first process");
+    if (!keyboard_protect())
+        give_up("cannot protect the terminal");
     tend(start_command(&command));
     wait_for_stragglers();
     _exit(EXIT_SUCCESS);

@@ -5,6 +5,7 @@
 
 #include "core/analysis/state.h"
 #include "core/case/opinions.h"
+#include "core/model/guests.h"
 
 enum {
     GAP_LIMIT = 10000, /* the gap that reaches it counts for every step */
@@ -54,6 +55,12 @@ static const struct gap_cause undecoded[UNSEEN_END] = {
     [UNSEEN_32_BIT] = {NULL,
                        "32-bit system calls are not decoded: use a 64-bit build of the program",
                        EVERY_CLASS},
+    [UNSEEN_EMULATED] = {NULL, GVISOR_HIDES, EVERY_CLASS},
+};
+
+static const struct gap_cause guests[GUEST_END] = {
+    [GUEST_GVISOR] = {NULL, GVISOR_HIDES, EVERY_CLASS},
+    [GUEST_MACHINE] = {NULL, MACHINE_HIDES, EVERY_CLASS},
 };
 
 static const struct gap_cause unknown_result = {
@@ -72,6 +79,8 @@ static const struct gap_cause *cause_of(const struct gaps *gaps, const struct ev
 {
     if (event->kind == EVENT_UNSEEN)
         return &undecoded[(uint64_t)event->value < UNSEEN_END ? event->value : 0];
+    if (event->kind == EVENT_EXEC && !event->error && guest_run_by(event->path))
+        return &guests[guest_run_by(event->path)];
     if (event->error == EINPROGRESS && event_class_of(event->kind) == CLASS_FILE)
         return &unknown_result;
     if ((event->kind != EVENT_CONNECT && event->kind != EVENT_SEND) || event_failed(event))

@@ -72,7 +72,8 @@ enum event_flag {
 enum unseen {
     UNSEEN_URING = 1,
     UNSEEN_32_BIT,
-    UNSEEN_ALERT, /* a log's alert that does not say what the act was */
+    UNSEEN_ALERT,    /* a log's alert that does not say what the act was */
+    UNSEEN_EMULATED, /* a tracer answered its system calls, as gVisor does, and the host ran none */
     UNSEEN_END
 };
 

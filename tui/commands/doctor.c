@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "bpf/sandbox/sandbox.h"
 #include "tui/cli/output.h"
 #include "tui/cli/table.h"
 #include "tui/commands/commands.h"
@@ -70,6 +71,38 @@ static bool all_is_well(const struct checks *checks)
     return true;
 }
 
+/* The first kind is `none`. */
+static json_t *sandboxes_as_json(void)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 1; sandbox_kind_at(i); i++) {
+        struct error lack;
+        bool installed = sandbox_is_available(sandbox_kind_at(i), &lack);
+        json_t *sandbox = json_object();
+
+        json_put(&sandbox, "name", json_of_text(sandbox_kind_at(i)->name));
+        json_put(&sandbox, "installed", json_boolean(installed));
+        json_put(&sandbox, "advice", json_of_text(installed ? NULL : lack.text));
+        json_push(&list, sandbox);
+    }
+    return list;
+}
+
+static void add_sandbox_rows(struct table *table)
+{
+    for (size_t i = 1; sandbox_kind_at(i); i++) {
+        const struct sandbox_kind *kind = sandbox_kind_at(i);
+        struct error lack;
+
+        table_cell(table, "sandbox %s", kind->name);
+        if (sandbox_is_available(kind, &lack))
+            table_cell(table, "installed: %s", kind->summary);
+        else
+            table_cell(table, "%s: %s", standing_names[ABSENT], lack.text);
+    }
+}
+
 static bool print_as_json(const struct checks *checks, struct error *err)
 {
     json_t *report = json_object();
@@ -85,6 +118,7 @@ static bool print_as_json(const struct checks *checks, struct error *err)
     }
     json_put(&report, "ok", json_boolean(all_is_well(checks)));
     json_put(&report, "checks", list);
+    json_put(&report, "sandboxes", sandboxes_as_json());
     return print_json(report, err);
 }
 
@@ -101,6 +135,7 @@ static bool print_as_table(const struct checks *checks, struct error *err)
         table_cell(&table, "%s%s%s", standing_names[check->standing], check->advice ? ": " : "",
                    check->advice ? check->advice : "");
     }
+    add_sandbox_rows(&table);
 
     bool ok = table_print(&table, err);
 

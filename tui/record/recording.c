@@ -22,6 +22,7 @@
 #include "tui/record/confinement.h"
 #include "tui/record/foreign.h"
 #include "tui/record/session.h"
+#include "tui/record/workload.h"
 
 #define UPDATE_INTERVAL_NS (100 * NS_PER_MS)
 
@@ -30,6 +31,7 @@ struct recording {
     struct session *session; /* NULL once recording has failed */
     struct capture *capture; /* likewise, and if the sandbox is seen from inside */
     struct sandbox sandbox;
+    struct workload workload;
     struct child child; /* for a target, it only holds the signals */
     int64_t start_ns;
     int64_t next_update_ns;
@@ -59,6 +61,8 @@ static bool store_event(void *context, const struct event *event, struct error *
 
     if (!recording->session)
         return true;
+    if (!workload_notice(&recording->workload, event, recording->session, err))
+        return false;
     recording->saw_activity |= !(event->flags & EVENT_PREEXISTING);
     return session_add_event(recording->session, event, err) && update_if_due(recording, err);
 }
@@ -325,7 +329,10 @@ static void explain_emptiness(const struct recording *recording)
 {
     if (recording->child.exec_error)
         return;
-    if (!recording->saw_activity)
+    if (recording->workload.is_blind)
+        report_note("the recording is blind: the work was done in gVisor or a virtual machine, "
+                    "which `record --sandbox gvisor` and `--sandbox vm` see inside");
+    else if (!recording->saw_activity)
         report_note("nothing was seen to happen: it was idle, or its work is done by a daemon or "
                     "in a virtual machine; `sysalibi doctor` tries the probes");
     if (!recording->found_transcript)

@@ -154,6 +154,20 @@ bool session_note_gap(struct session *session, enum gap_reach reach, const char 
     return session_limit_coverage(session, reach, limits, err);
 }
 
+bool session_regain_sight(struct session *session, struct error *err)
+{
+    struct arena arena = {0};
+    struct coverage coverage[CLASS_COUNT];
+    bool ok = case_read_coverage(session->cf, session->key, 0, &arena, coverage, err);
+
+    for (enum event_class class = 0; ok && class < CLASS_COUNT; class ++) {
+        coverage[class].sight = MAX(coverage[class].sight, SIGHT_PARTIAL);
+        ok = case_set_coverage(session->cf, session->key, 0, class, coverage[class], err);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
 bool session_remark(struct session *session, const char *step_key, const struct remark *remark,
                     struct error *err)
 {

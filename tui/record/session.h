@@ -39,6 +39,9 @@ MUST_USE bool session_note_gap(struct session *session, enum gap_reach reach, co
 MUST_USE bool session_limit_coverage(struct session *session, enum gap_reach reach,
                                      const struct coverage limits[CLASS_COUNT], struct error *err);
 
+/* Raises coverage that was limited to blind, to partial. Its reasons stay. */
+MUST_USE bool session_regain_sight(struct session *session, struct error *err);
+
 /* As writer_add_remark. The next update commits it. Call it before session_finish. */
 MUST_USE bool session_remark(struct session *session, const char *step_key,
                              const struct remark *remark, struct error *err);
