@@ -56,7 +56,8 @@ class Tampering(VerifyTest):
         self.add_run("other")
         with editing(self.case) as database:
             database.executemany(
-                "INSERT INTO remark VALUES (1, ?1, ?1, 5, 0, 'hold', 'x', 'Held.')", [(1,), (2,), (3,)])
+                "INSERT INTO remark VALUES (1, ?1, ?1, 5, 0, 'hold', 'x', 'Held.')",
+                [(1,), (2,), (3,)])
             reseal(database, 1)
             self.kept = case_digest(database).hex()
         self.pristine = shutil.copy(self.case, self.folder / "pristine")

@@ -22,8 +22,8 @@ static const struct {
                                           " been changed or removed"},
     [AGREEMENT_UNKNOWN] = {"unknown",
                            "The kept digest does not match, and the register shows no state that"
-                           " had it. It is of something else, or the facts and their hashes were"
-                           " both rewritten, so no record can be named"},
+                           " had it, so no record can be named. It is of something else, or the"
+                           " facts were changed and their sealing was erased or never made"},
 };
 
 static const char *const standing_names[] = {
