@@ -27,6 +27,7 @@ static void workings_free(struct workings *work)
 {
     if (!work)
         return;
+    intake_free(&work->intake);
     signals_free(&work->signals);
     matcher_close(&work->matcher);
     linker_free(work->linker);
@@ -36,7 +37,6 @@ static void workings_free(struct workings *work)
     ARRAY_FREE(&work->losses);
     ARRAY_FREE(&work->streaks);
     ARRAY_FREE(&work->telling);
-    event_batch_free(&work->heard);
     ARRAY_FREE(&work->gaps);
     map_free(&work->gaps.bound, NULL);
     arena_free(&work->arena);
@@ -211,12 +211,11 @@ static bool judge_transcript(struct workings *work, int64_t steps, struct error 
     return store_verdicts(work, err);
 }
 
-/* An event that does not come next is left for take_events to read. */
 static bool hear_event(void *context, const struct event *event, struct error *err)
 {
     struct workings *work = ((struct analysis *)context)->work;
 
-    return !work || event->number != work->events + 1 || take_heard_event(work, event, err);
+    return !work || intake_hear(work, event, err);
 }
 
 /* Returns whether they changed. A step's own coverage is read again when the state does. */
@@ -235,6 +234,8 @@ static bool take_circumstances(struct workings *work, const struct stored_trajec
 static bool catch_up(struct workings *work, const struct stored_trajectory *stored,
                      struct error *err)
 {
+    if (!intake_wait(work, err))
+        return false;
     if (take_circumstances(work, stored)) {
         mark_every_step(work);
         work->sifted = 0;

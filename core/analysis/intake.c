@@ -1,17 +1,11 @@
-/* Taking in events: as the handle stores them, or from the case. */
+/*
+ * Taking in events, as the handle stores them or from the case. Either takes about as long as
+ * analysing them, so one batch is filled while a worker, which never touches the case, has the
+ * last.
+ */
 #include "core/analysis/state.h"
-#include "core/base/worker.h"
 
 #define LOSS_LIMIT 10000 /* later losses widen the last */
-
-/* The work on one batch that needs nothing of the case, and so can go on while the next is read. */
-struct job {
-    struct workings *work;
-    struct event_batch batch;
-    struct runs runs;
-    bool ok;
-    struct error err;
-};
 
 static bool add_loss(struct workings *work, const struct event *event, struct error *err)
 {
@@ -37,81 +31,89 @@ static bool take_event(struct workings *work, const struct event *event, struct 
                                       : signals_add_event(&work->signals, event, err));
 }
 
-static bool link_heard_events(struct workings *work, struct error *err)
+static void analyse_batch(void *context)
 {
-    struct runs runs = {0};
-    bool ok = work->heard.count == 0 ||
-              (find_runs(work, &work->heard, &runs, err) && store_runs(work, &runs, err));
-
-    ARRAY_FREE(&runs);
-    event_batch_clear(&work->heard);
-    return ok;
-}
-
-bool take_heard_event(struct workings *work, const struct event *event, struct error *err)
-{
-    struct event *copy = ARRAY_PUSH(&work->heard);
-
-    if (copy)
-        *copy = copy_event(&work->heard.arena, event);
-    if (!copy || work->heard.arena.failed)
-        return fail_memory(err);
-    return take_event(work, event, err) &&
-           (work->heard.count < EVENT_BATCH || link_heard_events(work, err));
-}
-
-static void run_job(void *context)
-{
-    struct job *job = context;
-    struct workings *work = job->work;
-    const struct event_batch batch = job->batch;
+    struct workings *work = context;
+    struct intake *intake = &work->intake;
+    const struct event_batch batch = intake->handed_over;
     bool ok = true;
 
     for (size_t i = 0; ok && i < batch.count; i++)
-        ok = take_event(work, &batch.items[i], &job->err);
-    job->ok = ok && find_runs(work, &batch, &job->runs, &job->err);
+        ok = take_event(work, &batch.items[i], &intake->failure);
+    intake->failed = !ok || !find_runs(work, &batch, &intake->runs, &intake->failure);
 }
 
-static bool finish_job(struct job *job, struct error *err)
+bool intake_wait(struct workings *work, struct error *err)
 {
-    if (!job->ok)
-        *err = job->err;
-    return job->ok && store_runs(job->work, &job->runs, err);
+    struct intake *intake = &work->intake;
+
+    worker_wait(intake->worker);
+    if (intake->failed) {
+        *err = intake->failure;
+        return false;
+    }
+
+    bool ok = store_runs(work, &intake->runs, err);
+    intake->runs.count = 0;
+    event_batch_clear(&intake->handed_over);
+    return ok;
 }
 
-/* Reading events takes about as long as all the rest, so each has a thread. */
+/* A thread is worth starting only if more events are likely to follow. */
+static bool hand_over(struct workings *work, bool expect_more, struct error *err)
+{
+    struct intake *intake = &work->intake;
+
+    if (!intake_wait(work, err))
+        return false;
+    if (intake->filling.count == 0)
+        return true;
+    if (expect_more && !intake->worker)
+        intake->worker = worker_new();
+
+    struct event_batch empty = intake->handed_over;
+    intake->handed_over = intake->filling;
+    intake->filling = empty;
+    worker_start(expect_more ? intake->worker : NULL, analyse_batch, work);
+    return true;
+}
+
+bool intake_hear(struct workings *work, const struct event *event, struct error *err)
+{
+    struct intake *intake = &work->intake;
+    struct event_batch *batch = &intake->filling;
+
+    if (event->number != intake->received + 1)
+        return true;
+
+    struct event *copy = ARRAY_PUSH(batch);
+    if (!copy)
+        return fail_memory(err);
+    *copy = copy_event(&batch->arena, event);
+    copy->argv.data = arena_copy(&batch->arena, event->argv.data, event->argv.size);
+    copy->argv.size = event->argv.size;
+    if (batch->arena.failed)
+        return fail_memory(err);
+    intake->received++;
+    return (batch->count < EVENT_BATCH && !event_batch_is_heavy(batch)) ||
+           hand_over(work, true, err);
+}
+
 static bool read_events(struct workings *work, int64_t total, struct error *err)
 {
-    struct casefile *cf = work->cf;
-    int64_t trajectory = work->trajectory;
-    int64_t read = work->events;
-    struct worker *worker = total - read > EVENT_BATCH ? worker_new() : NULL;
-    struct job job = {.work = work};
-    struct event_batch next = {0};
-    bool ok = true;
+    struct intake *intake = &work->intake;
+    bool ok = hand_over(work, intake->received < total, err);
 
-    do {
-        bool has_job = job.batch.count > 0;
+    while (ok && intake->received < total) {
+        int64_t last = intake->received + MIN(EVENT_BATCH, total - intake->received);
 
-        if (has_job)
-            worker_start(worker, run_job, &job);
-        ok = case_take_turns(cf, err) &&
-             case_read_events(cf, trajectory, read + 1, read + MIN(EVENT_BATCH, total - read),
-                              &next, err);
-        worker_wait(worker);
-        ok = ok && (!has_job || finish_job(&job, err));
-        read += (int64_t)next.count;
-
-        struct event_batch spent = job.batch;
-        job.batch = next;
-        next = spent;
-    } while (ok && job.batch.count > 0);
-
-    worker_free(worker);
-    event_batch_free(&next);
-    event_batch_free(&job.batch);
-    ARRAY_FREE(&job.runs);
-    return ok;
+        if (!case_read_events(work->cf, work->trajectory, intake->received + 1, last,
+                              &intake->filling, err))
+            return false;
+        intake->received += (int64_t)intake->filling.count;
+        ok = hand_over(work, intake->received < total, err) && case_take_turns(work->cf, err);
+    }
+    return ok && intake_wait(work, err);
 }
 
 static bool attend_to_event(void *context, const struct event *event, struct attribution stored,
@@ -134,12 +136,19 @@ static bool read_events_for_inquiry(struct workings *work, int64_t total, struct
 
 bool take_events(struct workings *work, int64_t total, struct error *err)
 {
-    bool ok = link_heard_events(work, err);
+    bool ok = work->matcher.inquiry ? read_events_for_inquiry(work, total, err)
+                                    : read_events(work, total, err);
 
-    if (ok && work->events < total)
-        ok = work->matcher.inquiry ? read_events_for_inquiry(work, total, err)
-                                   : read_events(work, total, err);
+    worker_wait(work->intake.worker); /* which a failure may have left busy */
     inquiry_attend(work->matcher.inquiry, NO_STEP, 0);
     work->judged = total;
     return ok;
+}
+
+void intake_free(struct intake *intake)
+{
+    worker_free(intake->worker);
+    event_batch_free(&intake->filling);
+    event_batch_free(&intake->handed_over);
+    ARRAY_FREE(&intake->runs);
 }

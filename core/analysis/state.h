@@ -1,6 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "core/base/worker.h"
 #include "core/case/events.h"
 #include "core/case/read.h"
 #include "core/link/linker.h"
@@ -44,6 +45,17 @@ struct runs {
     ARRAY_OF(struct run);
 };
 
+/* Events on their way in. While the worker is busy, the workings are its to change. */
+struct intake {
+    int64_t received; /* events put in a batch so far; this and `filling` are never the worker's */
+    struct event_batch filling;
+    struct worker *worker; /* or NULL */
+    struct event_batch handed_over;
+    struct error failure;
+    bool failed;
+    struct runs runs; /* of the batch handed over, until they are stored */
+};
+
 /* An act whose effects were not seen. */
 struct gap {
     struct event event;
@@ -83,7 +95,7 @@ struct workings {
     struct {
         ARRAY_OF(struct loss);
     } losses;
-    struct event_batch heard; /* kept until they are linked, which saves reading them back */
+    struct intake intake;
     struct gaps gaps;
     int64_t events;    /* taken in so far */
     int64_t latest_ns; /* of those */
@@ -106,8 +118,14 @@ struct workings {
 /* Takes a prompt up to the next passage that the harness put in it, and skips that passage. */
 struct bytes next_own_words(struct bytes *prompt);
 
-/* Takes in the next event, as the handle stores it. */
-MUST_USE bool take_heard_event(struct workings *work, const struct event *event, struct error *err);
+/* Receives an event as the handle stores it. One that does not come next is left to take_events. */
+MUST_USE bool intake_hear(struct workings *work, const struct event *event, struct error *err);
+
+/* Waits for the worker, and stores its links. After intake_hear, call this before all else. */
+MUST_USE bool intake_wait(struct workings *work, struct error *err);
+
+/* Waits for the worker, so it goes before the rest of the workings are freed. */
+void intake_free(struct intake *intake);
 
 /* Takes in the stored events up to number `total`. */
 MUST_USE bool take_events(struct workings *work, int64_t total, struct error *err);

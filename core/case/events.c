@@ -162,7 +162,7 @@ bool case_scan_events(struct casefile *cf, struct event_range range, event_visit
     return query_finish(&snapshot, err) && ok;
 }
 
-static bool is_full(const struct event_batch *batch)
+bool event_batch_is_heavy(const struct event_batch *batch)
 {
     return batch->arena.size > BATCH_TEXT_MAX;
 }
@@ -181,7 +181,7 @@ static bool extend_batch(struct scan *scan, struct event_batch *batch, struct er
                 sql_int(scan->trajectory), sql_int(scan->after), sql_int(scan->after + wanted)))
         return false;
 
-    for (size_t at = 0; wanted > 0 && !is_full(batch); wanted--, at += ROW_WIDTH) {
+    for (size_t at = 0; wanted > 0 && !event_batch_is_heavy(batch); wanted--, at += ROW_WIDTH) {
         if (at == rows.count || values[at + COLUMN_NUMBER] != scan->after + 1)
             return fail(err, "the case is damaged: event %" PRId64 " is missing", scan->after + 1);
         if (!decode_event(scan->names, &values[at], &batch->arena, &batch->items[batch->count],
@@ -207,7 +207,7 @@ bool case_read_events(struct casefile *cf, int64_t trajectory, int64_t first, in
     event_batch_clear(batch);
     if (!scan.names)
         return fail_memory(err);
-    while (ok && scan.left > 0 && !is_full(batch))
+    while (ok && scan.left > 0 && !event_batch_is_heavy(batch))
         ok = extend_batch(&scan, batch, err);
     return names_close(scan.names, err) && ok;
 }

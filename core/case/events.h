@@ -40,6 +40,9 @@ struct event_batch {
 MUST_USE bool case_read_events(struct casefile *cf, int64_t trajectory, int64_t first, int64_t last,
                                struct event_batch *batch, struct error *err);
 
+/* Whether its texts are so large that it should take no more. */
+bool event_batch_is_heavy(const struct event_batch *batch);
+
 void event_batch_clear(struct event_batch *batch);
 void event_batch_free(struct event_batch *batch);
 
