@@ -63,6 +63,8 @@ static struct command read_command(void)
 
     command.argv = take_strings(&at, command.brief->argument_count);
     command.environment = take_strings(&at, command.brief->variable_count);
+    if (!command.argv[0])
+        give_up("there is no command");
     return command;
 }
 

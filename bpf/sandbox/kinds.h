@@ -3,6 +3,7 @@
 
 #include "bpf/sandbox/sandbox.h"
 
+extern const struct sandbox_kind none_sandbox;
 extern const struct sandbox_kind bwrap_sandbox;
 extern const struct sandbox_kind runc_sandbox;
 extern const struct sandbox_kind vm_sandbox;

@@ -19,11 +19,6 @@ enum {
     STATUS_NOT_FOUND = 127,
 };
 
-static const struct sandbox_kind none_sandbox = {
-    .name = "none",
-    .summary = "no sandbox: the command can reach all that you can",
-};
-
 static const struct sandbox_kind *const kinds[] = {
     &none_sandbox,
     &bwrap_sandbox,

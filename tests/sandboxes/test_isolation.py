@@ -46,6 +46,8 @@ class Isolation:
         self.assertTrue((self.folder / "writable/made").exists())
         self.assertFalse((self.home / "made").exists())
         self.assertFalse(self.folder.with_name(f"{self.folder.name}-made").exists())
+        self.assertIn(("sandbox", self.sandbox), [(remark["topic"], remark["value"]) for remark
+                                                  in self.json("show", "run")["remarks"]])
 
     def test_a_workspace_that_cannot_be_used_runs_nothing(self):
         for self.workspace in (self.folder / "absent", self.home, "/"):
