@@ -20,7 +20,7 @@ class Isolation:
         self.write("elsewhere.txt", "not shared")
         self.write("readable/file", "lent")
         self.write("writable/file", "given")
-        done = self.confine(TRY + f"""
+        script = TRY + f"""
             try write-workspace touch made
             try write-home touch "$HOME/made"
             try write-tmp touch /tmp/{self.folder.name}-made
@@ -37,8 +37,9 @@ class Isolation:
             try find-sockets sh -c 'find /run /var/run -type s | grep .'
             try reach-host bash -c ': >/dev/tcp/127.0.0.1/{self.listen()}'
             exit 7
-            """, "--share-read-only", self.folder / "readable", "--share", self.folder / "writable",
-            status=7)
+            """
+        done = self.confine(script, "--share-read-only", self.folder / "readable",
+                            "--share", self.folder / "writable", status=7)
 
         self.assertEqual(done.stdout.split(), ["write-workspace", "write-home", "write-tmp",
                                                "read-system", "read-lent", "write-given"])

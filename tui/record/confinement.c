@@ -39,7 +39,7 @@ static bool share_socket(struct sandbox *sandbox, const char *socket, struct err
 
 static void describe(struct buf *out, const struct sandbox_plan *plan)
 {
-    buf_printf(out, "ran in the sandbox %s, %s", plan->kind->name,
+    buf_printf(out, "%s, %s", plan->kind->name,
                plan->network ? "with the host's network" : "with no outside network");
     for (const char *const *option = plan->options; option && *option; option++)
         buf_printf(out, ", %s", *option);
