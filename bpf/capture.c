@@ -1,8 +1,10 @@
 #include "bpf/capture.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -107,6 +109,12 @@ struct capture *capture_start(const struct scope *target, event_handler *handle,
     return NULL;
 }
 
+static bool send_request(int control, char request, struct error *err)
+{
+    return send(control, &request, sizeof request, MSG_NOSIGNAL) >= 0 ||
+           fail_errno(err, "cannot reach the privileged helper");
+}
+
 bool capture_join(const struct capture *capture, struct error *err)
 {
     return capture_join_through(capture->control, err);
@@ -119,12 +127,9 @@ int capture_join_descriptor(const struct capture *capture)
 
 bool capture_join_through(int descriptor, struct error *err)
 {
-    const char request = HELPER_ADOPT_ME;
     struct helper_reply reply;
 
-    if (send(descriptor, &request, sizeof request, MSG_NOSIGNAL) < 0)
-        return fail_errno(err, "cannot reach the privileged helper");
-    return receive_reply(descriptor, &reply, err);
+    return send_request(descriptor, HELPER_ADOPT_ME, err) && receive_reply(descriptor, &reply, err);
 }
 
 int capture_descriptor(const struct capture *capture)
@@ -171,6 +176,37 @@ bool capture_read(struct capture *capture, struct error *err)
     if (ended && receive_reply(capture->control, &reason, err))
         error_set(err, "the privileged helper finished early");
     return !ended;
+}
+
+bool capture_catch_up(struct capture *capture, struct error *err)
+{
+    struct pollfd waits[] = {{.fd = capture->records, .events = POLLIN},
+                             {.fd = capture->control, .events = POLLIN}};
+    struct helper_reply reply;
+    int unread = 0;
+
+    if (!send_request(capture->control, HELPER_CATCH_UP, err))
+        return false;
+    while (!waits[1].revents) {
+        if (poll(waits, COUNT_OF(waits), -1) > 0 && !waits[1].revents &&
+            !capture_read(capture, err))
+            return false;
+    }
+    if (!receive_reply(capture->control, &reply, err))
+        return false;
+    if (ioctl(capture->records, FIONREAD, &unread) != 0)
+        return fail_errno(err, "cannot read the events");
+    /* Each read takes all that waits, or at least half an inbox. */
+    for (size_t read = 0; read < (size_t)unread; read += INBOX_SIZE / 2) {
+        if (!capture_read(capture, err))
+            return false;
+    }
+    return true;
+}
+
+int64_t capture_now_ns(const struct capture *capture)
+{
+    return clock_boot_ns() + capture->decoder.clock_offset_ns;
 }
 
 bool capture_finish(struct capture *capture, struct capture_ending *ending, struct error *err)

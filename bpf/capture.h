@@ -36,6 +36,12 @@ int capture_descriptor(const struct capture *capture);
 /* Hands over a batch of events without waiting. The helper holds the rest, however many. */
 MUST_USE bool capture_read(struct capture *capture, struct error *err);
 
+/* Hands over the events of all that has happened until now. No fold goes on past this call. */
+MUST_USE bool capture_catch_up(struct capture *capture, struct error *err);
+
+/* The time on the events' clock, which does not follow steps of the wall clock. */
+int64_t capture_now_ns(const struct capture *capture);
+
 /* Stops recording, hands over the remaining events and removes the cgroup. */
 MUST_USE bool capture_finish(struct capture *capture, struct capture_ending *ending,
                              struct error *err);

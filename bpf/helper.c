@@ -132,6 +132,26 @@ static bool adopt(struct helper *helper, pid_t pid, struct error *err)
     return take_census(helper, err);
 }
 
+static bool pass_on(struct helper *helper, struct error *err)
+{
+    return spool_send(helper->spool, helper->records) ||
+           fail_errno(err, "cannot pass on the kernel's records");
+}
+
+/* Passes on what the buffer holds now: one batch, since busy processes could keep it filled. */
+static bool catch_up(struct helper *helper, struct error *err)
+{
+    struct pollfd room = {.fd = helper->records, .events = POLLOUT};
+
+    probes_drain(helper->probes);
+    while (pass_on(helper, err)) {
+        if (spool_is_empty(helper->spool))
+            return true;
+        poll(&room, 1, -1);
+    }
+    return false;
+}
+
 static bool answer_request(struct helper *helper)
 {
     struct helper_reply reply = {0};
@@ -142,16 +162,12 @@ static bool answer_request(struct helper *helper)
         return false;
     if (request == HELPER_ADOPT_ME)
         reply.ok = adopt(helper, sender, &reply.error);
+    else if (request == HELPER_CATCH_UP)
+        reply.ok = catch_up(helper, &reply.error);
     else
         error_set(&reply.error, "the helper has no request %d", request);
     send_reply(helper, &reply);
     return true;
-}
-
-static bool pass_on(struct helper *helper, struct error *err)
-{
-    return spool_send(helper->spool, helper->records) ||
-           fail_errno(err, "cannot pass on the kernel's records");
 }
 
 static bool serve(struct helper *helper, struct error *err)

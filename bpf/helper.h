@@ -13,6 +13,7 @@
 /* One byte each. */
 enum helper_request {
     HELPER_ADOPT_ME = 1, /* starts to watch the sender, as the kernel names it */
+    HELPER_CATCH_UP,     /* is answered once all that was recorded before it has been passed on */
 };
 
 struct helper_reply {

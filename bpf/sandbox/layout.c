@@ -102,7 +102,7 @@ static bool add_private(struct sandbox *sandbox, const char *name, const char *t
            add_mount(sandbox, (struct sandbox_mount){MOUNT_WRITABLE, source, target}, err);
 }
 
-static bool add_system(struct sandbox *sandbox, struct error *err)
+bool layout_add_system(struct sandbox *sandbox, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(system_paths); i++) {
         struct sandbox_mount mount = {MOUNT_READ_ONLY, system_paths[i], system_paths[i]};
@@ -118,7 +118,12 @@ static bool add_system(struct sandbox *sandbox, struct error *err)
         if (!add_mount(sandbox, mount, err))
             return false;
     }
-    return add_private(sandbox, "tmp", "/tmp", err) &&
+    return true;
+}
+
+static bool add_system(struct sandbox *sandbox, struct error *err)
+{
+    return layout_add_system(sandbox, err) && add_private(sandbox, "tmp", "/tmp", err) &&
            add_private(sandbox, "var-tmp", "/var/tmp", err);
 }
 

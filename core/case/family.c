@@ -58,7 +58,8 @@ bool case_read_children(struct casefile *cf, const struct stored_trajectory *par
         QUERY(cf,
               "SELECT key, coalesce((SELECT max(number) FROM step s WHERE s.trajectory = ?1"
               " AND (t.start_ns = 0 OR s.start_ns <= t.start_ns)), 1), steps, task"
-              " FROM trajectory t WHERE parent_id = ?2 AND state != ?3 ORDER BY start_ns, key",
+              " FROM trajectory t WHERE parent_id = ?2 AND state != ?3 AND format != 'replay'"
+              " ORDER BY start_ns, key",
               sql_int(parent->key), sql_text(parent->id), sql_int(STATE_IMPORTING));
     bool ok = true;
 
@@ -82,4 +83,20 @@ bool case_find_parent(struct casefile *cf, const struct stored_trajectory *child
 {
     return QUERY_INT(cf, key, err, "SELECT key FROM trajectory WHERE id = ? AND state != ?",
                      sql_text(child->parent_id), sql_int(STATE_IMPORTING));
+}
+
+bool case_find_replays(struct casefile *cf, const char *source_id, struct replays *replays,
+                       struct error *err)
+{
+    struct query q = QUERY(cf,
+                           "SELECT count(*), coalesce(max(key), 0) FROM trajectory"
+                           " WHERE parent_id = ? AND format = 'replay' AND state != ?",
+                           sql_text(source_id), sql_int(STATE_IMPORTING));
+
+    *replays = (struct replays){0};
+    if (query_row(&q)) {
+        replays->count = column_int(&q);
+        replays->latest = column_int(&q);
+    }
+    return query_finish(&q, err);
 }

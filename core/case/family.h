@@ -24,3 +24,12 @@ MUST_USE bool case_read_children(struct casefile *cf, const struct stored_trajec
 /* 0 if it has no parent, or the case lacks it. */
 MUST_USE bool case_find_parent(struct casefile *cf, const struct stored_trajectory *child,
                                int64_t *key, struct error *err);
+
+/* A trajectory's finished replays. They name it as their parent, but are not its children. */
+struct replays {
+    int64_t count;
+    int64_t latest; /* its key, or 0 */
+};
+
+MUST_USE bool case_find_replays(struct casefile *cf, const char *source_id, struct replays *replays,
+                                struct error *err);

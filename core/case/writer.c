@@ -302,6 +302,13 @@ bool writer_describe(struct writer *writer, const struct trajectory *told, struc
                    sql_int(about.start_ns), sql_int(writer->key));
 }
 
+bool writer_set_parent(struct writer *writer, const char *id, struct error *err)
+{
+    return take_turn(writer, err) &&
+           EXECUTE(writer->cf, err, "UPDATE trajectory SET parent_id = ? WHERE key = ?",
+                   sql_text(id), sql_int(writer->key));
+}
+
 bool writer_add_step(struct writer *writer, const char *key, const char *turn_key,
                      const struct step *step, struct error *err)
 {

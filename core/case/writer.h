@@ -73,6 +73,9 @@ MUST_USE bool writer_mark_declared(struct writer *writer, const char *key,
                                    const struct step *declared, struct error *err);
 MUST_USE bool writer_drop_result(struct writer *writer, const char *key, struct error *err);
 
+/* Names a parent of any format, by its id. */
+MUST_USE bool writer_set_parent(struct writer *writer, const char *id, struct error *err);
+
 /* Events are numbered in the order in which they are added. */
 MUST_USE bool writer_add_event(struct writer *writer, const struct event *event, struct error *err);
 

@@ -38,6 +38,7 @@ struct linker *linker_new(const struct trajectory *about, const struct process_t
         linker->places.workspace = arena_text(&linker->memory, about->workspace);
         linker->owners =
             (struct owners){.tree = tree, .calls = &linker->calls, .places = &linker->places};
+        linker->owners.is_replay = text_equal(about->format, "replay");
         linker->first_unsettled = NEVER;
     }
     if (!linker || linker->memory.failed) {
@@ -226,11 +227,21 @@ static const struct call *served_call(const struct linker *linker, const struct 
                : calls_declared_at(&linker->calls, event->time_ns, ACTION_BIT(ACTION_OTHER));
 }
 
+/* A replay's own process edits files, and its kept shell runs builtins, for the call under way. */
+static struct attribution attribute_replayed(const struct linker *linker, const struct event *event)
+{
+    const struct call *call = calls_declared_at(&linker->calls, event->time_ns, ANY_CALL);
+    return call ? (struct attribution){call->number, LINK_DECLARED} : housekeeping;
+}
+
 static struct attribution attribute_unowned(const struct linker *linker, const struct image *image,
                                             const struct event *event,
                                             const struct standing *standing)
 {
     int64_t time_ns = event->time_ns;
+    if (linker->owners.is_replay)
+        return attribute_replayed(linker, event);
+
     const struct call *served = standing->role == ROLE_SERVER ? served_call(linker, event) : NULL;
     if (served)
         return (struct attribution){served->number, LINK_DECLARED};

@@ -315,6 +315,23 @@ static bool is_firm(const struct owners *owners, struct attribution owner)
     return owner.step && !(calls_get(owners->calls, owner.step)->flags & STEP_INFERRED);
 }
 
+/* Whether this is the shell that a replay keeps from call to call. */
+static bool is_kept_shell(const struct owners *owners, const struct process *process)
+{
+    const struct image *image = first_exec(owners, process);
+    return owners->processes.items[process->parent].parent == NO_PROCESS && image &&
+           note_of(owners, image)->is_prompt && !command_script(image->argv);
+}
+
+/* In a replay, what no step's process started belongs to the call under way. */
+static struct attribution match_replayed(const struct owners *owners, const struct process *process)
+{
+    if (process->parent == NO_PROCESS || is_kept_shell(owners, process))
+        return (struct attribution){0};
+    const struct call *call = calls_declared_at(owners->calls, process->first->start_ns, ANY_CALL);
+    return call ? (struct attribution){call->number, LINK_DECLARED} : (struct attribution){0};
+}
+
 /* Sets `claims` if the process is one that was started for the step. */
 static struct attribution choose_owner(const struct owners *owners, const struct process *process,
                                        bool *claims)
@@ -325,6 +342,11 @@ static struct attribution choose_owner(const struct owners *owners, const struct
         const struct image_note *origin = note_of(owners, process->first->origin);
         inherited = owner_of(owners, process->first->origin);
         typed = origin->is_prompt;
+    }
+    if (owners->is_replay) {
+        struct attribution owner = inherited.step ? inherited : match_replayed(owners, process);
+        *claims = owner.step != inherited.step;
+        return owner;
     }
     if (!is_firm(owners, inherited)) {
         struct attribution own = match_call(owners, process);

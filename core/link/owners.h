@@ -27,6 +27,7 @@ struct owners {
         ARRAY_OF(uint32_t);
     } claim_counts; /* by step number */
     bool has_steps;
+    bool is_replay; /* one call runs at a time, and its declared times are exact */
 };
 
 /* What is known of an image. */

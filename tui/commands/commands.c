@@ -8,6 +8,7 @@ const struct command *const commands[] = {
     &watch_command,
     &listen_command,
     &collect_command,
+    &replay_command,
     &hook_command,
     &mcp_command,
     &list_command,

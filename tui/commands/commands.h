@@ -15,6 +15,7 @@ extern const struct command record_command;
 extern const struct command watch_command;
 extern const struct command listen_command;
 extern const struct command collect_command;
+extern const struct command replay_command;
 extern const struct command hook_command;
 extern const struct command mcp_command;
 extern const struct command list_command;

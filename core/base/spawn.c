@@ -1,0 +1,28 @@
+#include "core/base/spawn.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+bool spawn_tidy(const int *descriptors, int count)
+{
+    int copies[SPAWN_MOST_DESCRIPTORS];
+    sigset_t none;
+
+    /* Out of the way first, since one may have the number that another is to get. */
+    for (int i = 0; i < count; i++) {
+        copies[i] = descriptors[i] < 0 ? -1 : fcntl(descriptors[i], F_DUPFD, count);
+        if (copies[i] < 0 && descriptors[i] >= 0)
+            return false;
+    }
+    if (close_range(0, ~0U, CLOSE_RANGE_CLOEXEC) != 0)
+        return false;
+    for (int i = 0; i < count; i++) {
+        if (copies[i] >= 0 && dup2(copies[i], i) < 0)
+            return false;
+    }
+    for (int number = 1; number < NSIG; number++)
+        (void)signal(number, SIG_DFL);
+    sigemptyset(&none);
+    return sigprocmask(SIG_SETMASK, &none, NULL) == 0;
+}
