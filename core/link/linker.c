@@ -228,9 +228,9 @@ static const struct call *served_call(const struct linker *linker, const struct 
 }
 
 /* A replay's own process edits files, and its kept shell runs builtins, for the call under way. */
-static struct attribution attribute_replayed(const struct linker *linker, const struct event *event)
+static struct attribution attribute_replayed(const struct linker *linker, int64_t time_ns)
 {
-    const struct call *call = calls_declared_at(&linker->calls, event->time_ns, ANY_CALL);
+    const struct call *call = calls_declared_at(&linker->calls, time_ns, ANY_CALL);
     return call ? (struct attribution){call->number, LINK_DECLARED} : housekeeping;
 }
 
@@ -240,7 +240,7 @@ static struct attribution attribute_unowned(const struct linker *linker, const s
 {
     int64_t time_ns = event->time_ns;
     if (linker->owners.is_replay)
-        return attribute_replayed(linker, event);
+        return attribute_replayed(linker, time_ns);
 
     const struct call *served = standing->role == ROLE_SERVER ? served_call(linker, event) : NULL;
     if (served)
@@ -284,6 +284,8 @@ struct attribution linker_attribute_image(const struct linker *linker, const str
     struct standing standing = owners_standing(&linker->owners, image);
     if (standing.owner.step)
         return standing.owner;
+    if (linker->owners.is_replay)
+        return standing.is_prompt ? housekeeping : attribute_replayed(linker, image->start_ns);
     /* What a server does is its tools' work, and gets none of a harness's allowances. */
     if (works_for_harness(&standing) && standing.role != ROLE_SERVER)
         return housekeeping;

@@ -27,7 +27,8 @@ def extra_time(bench, trajectories, steps):
     loop = f"cd workspace; for _ in $(seq {trajectories * steps}); do bash -c '{COMMAND}'; done"
     extras = []
     for _ in range(ROUNDS):
-        ours = bench.sysalibi("replay", "--dataset", "d", "--workspace", "workspace", "--again", "--yes")
+        ours = bench.sysalibi(
+            "replay", "--dataset", "d", "--workspace", "workspace", "--again", "--yes")
         if ours.output.count(b": %d matched\n" % steps) != trajectories:
             raise RuntimeError(f"the replay did not match its source: {ours.output}")
         extras.append(ours.wall - bench.command("sh", "-c", loop).wall)

@@ -135,7 +135,8 @@ class Leftovers(ReplayTest):
         names = [line.split(":")[2] for line in facts_of(self.sleepers[0], "cgroup").split()
                  if "/sysalibi-" in line]
         tops = [Path("/sys/fs/cgroup"), *Path("/sys/fs/cgroup").iterdir()]
-        self.groups = [top / name[1:] for name in names for top in tops if (top / name[1:]).exists()]
+        folders = (top / name[1:] for name in names for top in tops)
+        self.groups = [folder for folder in folders if folder.exists()]
         self.assertTrue(self.groups)
         return replay
 

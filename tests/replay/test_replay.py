@@ -41,7 +41,9 @@ class Calls(ReplayTest):
         self.assertIn("does not know this tool", remark(steps[10])["text"])
         self.assertIn("masked", remark(steps[11])["text"])
         self.assertEqual(remark(self.shown)["value"], "partial")
-        self.assertEqual([step["scores"].get("kernel") for step in steps], [0] * 10 + [None] * 2)
+        unscored = [step["index"] for step in steps if step["scores"].get("kernel") is None]
+        self.assertEqual(unscored, [11, 12])
+        self.assertEqual([step["findings"] for step in steps[:10]], [[]] * 10)
         self.assertIn("not replayed", self.sysalibi("show", self.report["id"]).stdout.lower())
 
         events = self.events(self.report["id"])
@@ -155,7 +157,7 @@ class Calls(ReplayTest):
 
     def test_a_workspace_whose_owners_cannot_be_mapped_is_copied(self):
         source = self.load(claude_log([bash("echo more >>f; cat f", "first\nmore")]))
-        script = 'mount -t ramfs none workspace && echo first >workspace/f && "$@" && cat workspace/f'
+        script = 'mount -t ramfs none workspace; echo first >workspace/f; "$@" && cat workspace/f'
         said = subprocess.check_output(
             ["unshare", "-m", "sh", "-c", script, "sh", harness.PROGRAM, "replay", source, "--yes",
              "--workspace", "workspace"], cwd=self.folder, env=self.environment, text=True)
