@@ -67,7 +67,7 @@ __noinline int add_word(struct draft *draft, __u64 slot)
     if (!draft || !word)
         return false;
 
-    long size = bpf_probe_read_user_str(draft_end(draft), WIRE_PATH_MAX, (void *)word);
+    long size = copy_user_text(draft, word);
     if (size <= 0 || draft->record.sizes[FIELD_DATA] + size >= WIRE_PATH_MAX) {
         mark_cut(draft, FIELD_DATA);
         return false;
@@ -115,9 +115,7 @@ static __always_inline void add_operands(struct call *call)
     if (layout->words)
         add_words(draft, argument(call, layout->words));
     else if (argument(call, layout->text))
-        end_field(draft, FIELD_DATA,
-                  bpf_probe_read_user_str(draft_end(draft), WIRE_PATH_MAX,
-                                          (void *)argument(call, layout->text)));
+        end_field(draft, FIELD_DATA, copy_user_text(draft, argument(call, layout->text)));
     if (layout->numbers)
         add_numbers(draft, (struct wire_numbers){{(__s64)argument(call, layout->numbers),
                                                   (__s64)argument(call, layout->numbers + 1),

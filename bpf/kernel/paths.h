@@ -217,8 +217,7 @@ static __always_inline void add_user_name(struct draft *draft, enum wire_field b
     }
     if (bpf_probe_read_user(&first, sizeof first, (void *)name) == 0 && first != '/')
         add_folder(draft, base, folder);
-    end_field(draft, base + 1,
-              bpf_probe_read_user_str(draft_end(draft), WIRE_PATH_MAX, (void *)name));
+    end_field(draft, base + 1, copy_user_text(draft, name));
 }
 
 /* The same, for a name that the kernel has copied. */

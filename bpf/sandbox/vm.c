@@ -1,8 +1,12 @@
 /* A virtual machine under QEMU, seen from inside by `sysalibi collect`. */
+#include <elf.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,14 +38,45 @@ struct vm {
     int reports[2];
 };
 
+/* Whether an ELF program needs a dynamic loader, which the initramfs does not have. */
+static bool is_dynamic(const char *path)
+{
+    FILE *program = fopen(path, "re");
+    Elf64_Ehdr head;
+    Elf64_Phdr segment = {0};
+
+    if (!program)
+        return false;
+    if (fread(&head, sizeof head, 1, program) == 1 &&
+        fseeko(program, (off_t)head.e_phoff, SEEK_SET) == 0) {
+        for (size_t i = 0; i < head.e_phnum && segment.p_type != PT_INTERP; i++) {
+            if (fread(&segment, sizeof segment, 1, program) != 1)
+                break;
+        }
+    }
+    fclose(program);
+    return segment.p_type == PT_INTERP;
+}
+
+static bool has_static_busybox(struct error *err)
+{
+    struct buf path = {0};
+    bool ok = sandbox_find_program("busybox", "busybox-static", &path, err) &&
+              (!is_dynamic(buf_text(&path)) ||
+               fail(err, "%s is not the static build: get that with `apt install busybox-static`",
+                    buf_text(&path)));
+
+    buf_free(&path);
+    return ok;
+}
+
 static bool check(struct error *err)
 {
-#ifdef __x86_64__
-    return sandbox_has_program(QEMU, "qemu-system-x86", err) &&
-           sandbox_has_program("busybox", "busybox-static", err);
-#else
-    return fail(err, "it runs only on x86-64");
-#endif
+    struct utsname host;
+
+    if (uname(&host) != 0 || !text_equal(host.machine, "x86_64"))
+        return fail(err, "the sandbox vm runs only on x86-64");
+    return sandbox_has_program(QEMU, "qemu-system-x86", err) && has_static_busybox(err);
 }
 
 static bool find_program(struct sandbox *sandbox, const char *name, const char *package,
@@ -236,6 +271,7 @@ static _Noreturn void launch(const struct sandbox *sandbox)
     struct vm *vm = sandbox->state;
     struct report report = {0};
 
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* nothing may run on unrecorded */
     keep_only(vm->events, vm->reports[1]);
     report.ok = machine_run(&vm->machine, vm->events, &report.status, &report.error);
     _exit(write(vm->reports[1], &report, sizeof report) == sizeof report ? 0 : EXIT_FAILURE);

@@ -118,7 +118,8 @@ bool inlet_finish(struct inlet *inlet, struct error *err)
     if (!receiver->has_subject)
         return fail(err, "no collector was heard from");
     return receiver->has_ended ||
-           fail(err, "the stream stops after event %" PRId64 ", with no end mark", receiver->number);
+           fail(err, "the stream stops after event %" PRId64 ", with no end mark",
+                receiver->number);
 }
 
 void inlet_close(struct inlet *inlet)

@@ -169,7 +169,8 @@ static bool compare_clocks(struct receiver *receiver, int64_t offset_ns, struct 
     if (receiver->has_drifted || offset_ns + DRIFT_MAX_NS >= receiver->clock_offset_ns)
         return true;
     receiver->has_drifted = true;
-    return receiver_note_gap(receiver, "the guest's clock ran ahead of the host's: its times are late", err);
+    return receiver_note_gap(receiver,
+                             "the guest's clock ran ahead of the host's: its times are late", err);
 }
 
 static bool read_clock(struct receiver *receiver, struct body *body, int64_t now_ns,

@@ -23,7 +23,7 @@ struct receiver {
 
     struct buf held; /* less than a frame */
     bool has_head, has_subject, has_clock, has_drifted;
-    int64_t number; /* of the last event, handed over or lost */
+    int64_t number;              /* of the last event, handed over or lost */
     int64_t latest_ns, clock_ns; /* of the last event and clock message, mapped */
     int gaps;
 };

@@ -163,6 +163,11 @@ class Refusals(VirtualMachine):
             self.assertIn(cause, done.stderr)
         self.assertEqual(os.listdir(self.workspace), [])
 
+    def test_a_busybox_that_is_not_static(self):
+        self.write("bin/busybox", Path("/bin/true").read_bytes()).chmod(0o755)
+        self.environment["PATH"] = str(self.folder / "bin")
+        self.assertIn("busybox-static", self.confine(":", status=1).stderr)
+
     def test_with_no_kernel_the_package_is_named(self):
         capture.require_root()
         del self.environment["SYSALIBI_GUEST_KERNEL"]

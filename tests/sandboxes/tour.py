@@ -51,7 +51,7 @@ def run_programs():
         os.write(memory, program.read())
     in_child(os.execve, memory, ["true"], {})
     with refused:
-        os.execv("absent", ["absent"])
+        os.execv("absent", ["absent", "", "after an empty one"])
     in_child(os.setsid)
     in_child(os.setresuid, 7, 8, 9)
     thread = threading.Thread(target=os.mkdir, args=["by-thread"])

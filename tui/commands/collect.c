@@ -92,7 +92,8 @@ static bool start(struct collector *collector, struct error *err)
     if (target)
         return child_await_interrupt(&collector->child, err);
 
-    const struct sandbox_plan plan = {.kind = sandbox_kind_at(0), .argv = collector->call->operands};
+    const struct sandbox_plan plan = {.kind = sandbox_kind_at(0),
+                                      .argv = collector->call->operands};
 
     return sandbox_open(&collector->sandbox, &plan, NULL, NULL, err) &&
            child_start(&collector->child, &collector->sandbox, collector->capture, err);
@@ -135,7 +136,8 @@ static void follow(struct collector *collector, struct error *err)
 
 static bool finish(struct collector *collector, struct error *err)
 {
-    struct stream_ending ending = {collector->target ? STREAM_NO_STATUS : collector->child.status, 0};
+    struct stream_ending ending = {collector->target ? STREAM_NO_STATUS : collector->child.status,
+                                   0};
     struct capture_ending left;
 
     if (!collector->capture || !capture_finish(collector->capture, &left, err))

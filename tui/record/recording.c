@@ -317,8 +317,7 @@ static bool finish(struct recording *recording, struct error *err)
 
     int status = recording->plan->target ? NO_EXIT_STATUS : recording->child.status;
 
-    if (!note_survivors(recording, err) ||
-        !session_finish(recording->session, status, err))
+    if (!note_survivors(recording, err) || !session_finish(recording->session, status, err))
         return false;
     recording->found_transcript = session_has_transcript(recording->session);
     return true;

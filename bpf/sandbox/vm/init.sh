@@ -10,11 +10,15 @@ NINE_P=trans=virtio,version=9p2000.L,msize=512000,access=any
 share_9p() { mount_at "$1" -t 9p -o "$NINE_P,cache=mmap,nosuid,nodev" "$2"; }
 share_9p_read_only() { mount_at "$1" -t 9p -o "$NINE_P,cache=loose,ro,nosuid,nodev" "$2"; }
 share_virtiofs() { mount_at "$1" -t virtiofs -o nosuid,nodev "$2"; }
-share_block() { mount_at "$1" -t ext4 -o nosuid,nodev /new/dev/vda && rmdir "/new$1/lost+found"; }
 share_memory() { mount_at "$1" -t tmpfs -o mode=1777,nosuid,nodev tmpfs; }
 share_link() { ln -s "$2" "/new$1"; }
 share_copy() { mv "/$2" "$KEPT" && bind_at "$1" "$KEPT/$2"; }
 share_program() { bind_at "$1" "$KEPT/sysalibi"; }
+
+share_block() {
+    mount_at "$1" -t ext4 -o nosuid,nodev /new/dev/vda
+    rmdir "/new$1/lost+found" || : # the workspace had one of its own
+}
 
 bind_at() {
     [ -e "/new$1" ] || { mkdir -p "/new${1%/*}" && : >"/new$1"; }

@@ -21,10 +21,14 @@ EMBED_FILE(init_script, "bpf/sandbox/vm/init.sh");
 
 /* The functions of init.sh. */
 static const char *const mounters[] = {
-    [PASSAGE_9P] = "share_9p",           [PASSAGE_9P_READ_ONLY] = "share_9p_read_only",
-    [PASSAGE_VIRTIOFS] = "share_virtiofs", [PASSAGE_BLOCK] = "share_block",
-    [PASSAGE_MEMORY] = "share_memory",   [PASSAGE_LINK] = "share_link",
-    [PASSAGE_COPY] = "share_copy",       [PASSAGE_PROGRAM] = "share_program",
+    [PASSAGE_9P] = "share_9p",
+    [PASSAGE_9P_READ_ONLY] = "share_9p_read_only",
+    [PASSAGE_VIRTIOFS] = "share_virtiofs",
+    [PASSAGE_BLOCK] = "share_block",
+    [PASSAGE_MEMORY] = "share_memory",
+    [PASSAGE_LINK] = "share_link",
+    [PASSAGE_COPY] = "share_copy",
+    [PASSAGE_PROGRAM] = "share_program",
 };
 
 /* Names and contents start at multiples of four bytes. */

@@ -18,10 +18,12 @@
 /* A panic ends the machine. */
 #define KERNEL_LINE "console=ttyS0 loglevel=1 panic=-1 reboot=t cryptomgr.notests"
 
-/* Emulation has no speculation to defend against, and on a busy host it misjudges the TSC's rate. */
+/* Emulation has no speculation to defend against, and on a busy host it misjudges the TSC's rate.
+ */
 #define EMULATED_LINE KERNEL_LINE " mitigations=off no_timer_check noreplace-smp clocksource=hpet"
 
-static const char *const *const on_kvm = NAMES("-accel", "kvm", "-cpu", "host", "-append", KERNEL_LINE);
+static const char *const *const on_kvm =
+    NAMES("-accel", "kvm", "-cpu", "host", "-append", KERNEL_LINE);
 static const char *const *const emulated =
     NAMES("-accel", "tcg", "-cpu", "Nehalem", "-append", (EMULATED_LINE));
 
@@ -134,7 +136,8 @@ static size_t disk_size(const char *folder)
     if (!tree)
         return size;
     for (const FTSENT *entry = fts_read(tree); entry; entry = fts_read(tree))
-        size += 4 * DISK_BLOCK + (entry->fts_info == FTS_F ? 2 * (size_t)entry->fts_statp->st_size : 0);
+        size +=
+            4 * DISK_BLOCK + (entry->fts_info == FTS_F ? 2 * (size_t)entry->fts_statp->st_size : 0);
     fts_close(tree);
     return size;
 }
@@ -155,8 +158,9 @@ static bool add_disk(const struct machine *machine, int log, struct error *err)
         return false;
     if (TEMP_FAILURE_RETRY(waitpid(maker, &status, 0)) != maker || status != 0)
         return fail(err, "cannot copy the workspace to a disk");
-    sandbox_add_words(sandbox, NAMES("-drive", WORD(sandbox, "if=virtio,format=raw,cache=unsafe,file=%s",
-                                                    option_value(sandbox, image, ','))));
+    sandbox_add_words(sandbox,
+                      NAMES("-drive", WORD(sandbox, "if=virtio,format=raw,cache=unsafe,file=%s",
+                                           option_value(sandbox, image, ','))));
     return true;
 }
 
@@ -176,9 +180,9 @@ static bool add_mounts(const struct machine *machine, int log, struct error *err
 
 static void add_port(struct sandbox *sandbox, const char *number, int socket)
 {
-    const char *backend = socket < 0
-                              ? WORD(sandbox, "null,id=port%s", number)
-                              : WORD(sandbox, "socket,id=port%s,fd=%d", number, handed_down(socket));
+    const char *backend =
+        socket < 0 ? WORD(sandbox, "null,id=port%s", number)
+                   : WORD(sandbox, "socket,id=port%s,fd=%d", number, handed_down(socket));
 
     sandbox_add_words(sandbox,
                       NAMES("-chardev", backend, "-device",
@@ -191,8 +195,9 @@ pid_t qemu_start(const struct machine *machine, const struct machine_files *file
     struct sandbox *sandbox = machine->sandbox;
 
     sandbox->launcher.count = 0; /* it was ended while empty */
-    sandbox_add_words(sandbox, NAMES(machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
-                                     "-display", "none", "-serial", "stdio"));
+    sandbox_add_words(sandbox,
+                      NAMES(machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
+                            "-sandbox", "on,spawn=deny", "-display", "none", "-serial", "stdio"));
     sandbox_add_words(sandbox, machine->uses_kvm ? on_kvm : emulated);
     sandbox_add_words(sandbox, NAMES("-m", WORD(sandbox, "%ld", machine->memory_mib), "-smp",
                                      WORD(sandbox, "%ld", machine->processors)));

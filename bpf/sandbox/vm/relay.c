@@ -125,7 +125,7 @@ static bool read_log(struct relay *relay)
 
     for (ssize_t i = 0; i < size && held < LOG_KEPT; i++) {
         if (data[i] != '\r' && data[i] != '\0')
-            relay->first_words[held++] = data[i] == '\n' ? ' ' : data[i];
+            relay->first_words[held++] = (char)(data[i] == '\n' ? ' ' : data[i]);
     }
     return size > 0;
 }
@@ -138,7 +138,8 @@ static bool add_log(struct relay *relay, struct error *err)
         continue;
 
     char *panic = strstr(relay->first_words, "Kernel panic - not syncing: Attempted to kill init");
-    char *stamp = panic ? memrchr(relay->first_words, '[', (size_t)(panic - relay->first_words)) : NULL;
+    char *stamp =
+        panic ? memrchr(relay->first_words, '[', (size_t)(panic - relay->first_words)) : NULL;
 
     if (stamp && stamp > relay->first_words)
         stamp[-1] = '\0'; /* that panic only follows from what was said before it */
