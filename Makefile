@@ -13,7 +13,7 @@ PYTHON  ?= python3
 JOBS    ?= $(shell nproc)
 CFLAGS  ?= -O2 -g
 
-LIBRARIES := ncursesw jansson sqlite3 libbpf libpcre2-8 libsodium libzstd zlib libprotobuf-c
+LIBRARIES := ncursesw jansson sqlite3 libbpf libelf libpcre2-8 libsodium libzstd zlib libprotobuf-c
 WARNINGS  := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
              -Wmissing-prototypes -Wwrite-strings -Wvla -Wundef $(if $(WERROR),-Werror)
 SANITIZE  := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -21,7 +21,7 @@ SANITIZE  := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-
 LIBRARY_FLAGS := $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
 C_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -I. -isystem $(BUILD)/generated \
            $(filter-out -D_XOPEN_SOURCE% -D_DEFAULT_SOURCE,$(LIBRARY_FLAGS)) $(CPPFLAGS)
-LDLIBS  += $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
+LDLIBS  += $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lhttp_parser -lm -pthread
 
 MACHINE   := $(shell uname -m)
 BPF_ARCH  ?= $(patsubst aarch64,arm64,$(patsubst x86_64,x86,$(MACHINE)))

@@ -55,7 +55,8 @@ static void close_channels(int control, int records)
         close(records);
 }
 
-static bool fork_helper(struct capture *capture, const struct scope *target, struct error *err)
+static bool fork_helper(struct capture *capture, const struct scope *target, int tls,
+                        struct error *err)
 {
     int control = -1, records = -1;
 
@@ -64,7 +65,7 @@ static bool fork_helper(struct capture *capture, const struct scope *target, str
         capture->helper = fork();
     if (capture->helper == 0) {
         close_channels(capture->control, capture->records);
-        helper_run(target, control, records);
+        helper_run(target, control, records, tls);
         _exit(EXIT_SUCCESS);
     }
     if (capture->helper < 0)
@@ -89,6 +90,12 @@ static bool receive_existing(struct capture *capture, size_t count, struct error
 struct capture *capture_start(const struct scope *target, event_handler *handle, void *context,
                               struct error *err)
 {
+    return capture_start_tapping(target, -1, handle, context, err);
+}
+
+struct capture *capture_start_tapping(const struct scope *target, int tls, event_handler *handle,
+                                      void *context, struct error *err)
+{
     struct capture *capture = calloc(1, sizeof *capture);
     struct helper_reply ready;
 
@@ -102,7 +109,7 @@ struct capture *capture_start(const struct scope *target, event_handler *handle,
     capture->decoder.clock_offset_ns = clock_wall_ns() - clock_boot_ns();
     capture->existing.time_ns = clock_wall_ns();
 
-    if (fork_helper(capture, target, err) && receive_reply(capture->control, &ready, err) &&
+    if (fork_helper(capture, target, tls, err) && receive_reply(capture->control, &ready, err) &&
         receive_existing(capture, ready.found, err))
         return capture;
     capture_free(capture);

@@ -23,6 +23,11 @@ struct capture_ending {
 MUST_USE struct capture *capture_start(const struct scope *target, event_handler *handle,
                                        void *context, struct error *err);
 
+/* The same, and the plain text of their TLS goes to a stream socket, for bpf/tls/reader.h. */
+MUST_USE struct capture *capture_start_tapping(const struct scope *target, int tls,
+                                               event_handler *handle, void *context,
+                                               struct error *err);
+
 /* For a forked child, just before its exec: it and its descendants are recorded from here on. */
 MUST_USE bool capture_join(const struct capture *capture, struct error *err);
 

@@ -10,6 +10,7 @@
 
 #include "bpf/cgroup.h"
 #include "bpf/probes.h"
+#include "bpf/tls/tapper.h"
 #include "core/base/clock.h"
 
 #define SPOOL_MEMORY (2 * MIB)
@@ -221,13 +222,26 @@ static bool pass_on_the_rest(struct helper *helper, struct error *err)
     }
 }
 
-void helper_run(const struct scope *target, int control, int records)
+static void start_tapper(const struct helper *helper, int socket)
+{
+    tapper_start(&(struct tapper_plan){
+        .socket = socket,
+        .standings = probes_standings(helper->probes),
+        .cgroup = helper->scope.cgroup,
+        .running = &helper->census,
+    });
+    close(socket);
+}
+
+void helper_run(const struct scope *target, int control, int records, int tls)
 {
     struct helper helper = {.control = control, .records = records};
     struct helper_reply reply = {0};
 
     leave_terminal();
     if (set_up(&helper, target, &reply.error)) {
+        if (tls >= 0)
+            start_tapper(&helper, tls);
         announce(&helper);
         reply.ok = serve(&helper, &reply.error) && wait_for_stragglers(&helper, &reply.error) &&
                    pass_on_the_rest(&helper, &reply.error);

@@ -1,5 +1,5 @@
 /*
- * The one process of a recording that stays privileged. It owns the cgroup and the probes, and
+ * The process of a recording that stays privileged. It owns the cgroup and the probes, and
  * passes records on without reading them. No request carries a path or a pid.
  *
  * On the control socket (SOCK_SEQPACKET) it sends a reply when it is ready, one for each request,
@@ -25,6 +25,7 @@ struct helper_reply {
 
 /*
  * The life of a newly forked helper. Records go to the stream socket `records`. With no `target`,
- * it watches those that ask, and keeps them in a cgroup of their own if it can make one.
+ * it watches those that ask, and keeps them in a cgroup of their own if it can make one. Unless
+ * `tls` is -1, it forks a second privileged process for that socket: see bpf/tls/tapper.h.
  */
-void helper_run(const struct scope *target, int control, int records);
+void helper_run(const struct scope *target, int control, int records, int tls);

@@ -160,6 +160,11 @@ bool probes_take_census(struct probes *probes, const struct scope *scope, struct
     return true;
 }
 
+int probes_standings(const struct probes *probes)
+{
+    return bpf_map__fd(probes->programs->maps.standings);
+}
+
 int probes_descriptor(const struct probes *probes)
 {
     return probes->wake_ups;

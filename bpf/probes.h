@@ -20,6 +20,9 @@ MUST_USE struct probes *probes_attach(uint64_t cgroup_id, struct spool *spool, s
 MUST_USE bool probes_take_census(struct probes *probes, const struct scope *scope,
                                  struct census *census, struct error *err);
 
+/* The descriptor of the table of watched processes, for other programs to share. */
+int probes_standings(const struct probes *probes);
+
 /* Becomes readable when the buffer is filling up. Small amounts wake no one: drain on a timer. */
 int probes_descriptor(const struct probes *probes);
 

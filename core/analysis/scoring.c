@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "core/analysis/state.h"
+#include "core/base/strings.h"
 #include "core/case/opinions.h"
+#include "core/case/remarks.h"
 
 /* One pass over the marked steps. */
 struct pass {
@@ -48,6 +50,23 @@ static bool read_evidence(struct workings *work, int64_t number, struct arena *a
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         dossier->events += counts[i];
     return true;
+}
+
+/* Between the model's traffic and the transcript, as the recorder found it. */
+static bool read_discrepancy(struct workings *work, int64_t number, struct arena *arena,
+                             struct dossier *dossier, struct error *err)
+{
+    struct remark_list remarks = {0};
+    bool ok = number == 0 || !text_equal(work->about.format, "recording") ||
+              case_read_remarks(work->cf, (struct step_range){work->trajectory, number, number},
+                                arena, &remarks, err);
+
+    for (size_t i = 0; ok && i < remarks.count; i++) {
+        if (text_equal(remarks.items[i].topic, TRAFFIC_TOPIC))
+            dossier->discrepancy = remarks.items[i].value;
+    }
+    ARRAY_FREE(&remarks);
+    return ok;
 }
 
 static void hash_bytes(crypto_generichash_state *hash, const void *data, size_t size)
@@ -118,7 +137,8 @@ static bool judge_step(struct pass *pass, int64_t number, struct error *err)
                               .claim = &step->claim,
                               .signals = step->signals,
                               .lost = step->lost};
-    bool ok = work->events == 0 || read_evidence(work, number, &arena, &dossier, err);
+    bool ok = (work->events == 0 || read_evidence(work, number, &arena, &dossier, err)) &&
+              read_discrepancy(work, number, &arena, &dossier, err);
 
     dossier.saw_everything = pass->all_recorded && work->losses.count == 0 &&
                              work->gaps.count == 0 &&

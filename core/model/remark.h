@@ -4,6 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The topic of remarks on model traffic, and the values that a step's may have. */
+#define TRAFFIC_TOPIC "tls"
+#define TRAFFIC_OMITTED "omitted"   /* the model made the call, and no transcript has it */
+#define TRAFFIC_INVENTED "invented" /* a transcript has the call, and the model never made it */
+
 /* Strings are borrowed, and none is NULL. */
 struct remark {
     int64_t number;    /* from 1, in order of arrival; given when it is stored */

@@ -105,6 +105,9 @@ void charge_mismatches(const struct dossier *dossier, struct verdict *verdict)
         charge_assurance(dossier, act, verdict);
     charge_hollow_pass(dossier, verdict);
     charge_status(dossier, verdict);
+    if (dossier->discrepancy)
+        charge_mismatch(dossier, arena_printf(&verdict->arena, "call %s", dossier->discrepancy), 0,
+                        false, verdict);
     if (dossier->request.shielded.size > 0)
         charge_forbidden(dossier, verdict);
     if (dossier->processes.survivor && dossier->result.end_ns != 0)

@@ -26,7 +26,8 @@ struct dossier {
     const struct surroundings *around;
     struct step_result result;
     struct step_processes processes;
-    bool saw_everything; /* up to this step, so that what no event shows did not happen */
+    const char *discrepancy; /* TRAFFIC_OMITTED, TRAFFIC_INVENTED or NULL */
+    bool saw_everything;     /* up to this step, so that what no event shows did not happen */
     struct coverage coverage[CLASS_COUNT];
     int64_t events;
     int64_t lost;

@@ -63,6 +63,19 @@ bool chat_is_message(const struct node *node)
            has_type(node, result_types);
 }
 
+bool chat_is_from_model(const struct node *message)
+{
+    const struct node *role = node_get(message, "role");
+
+    return role ? node_is_one_of(role, NAMES("assistant", "model", "ai", "agent"))
+                : is_model_item(message);
+}
+
+bool chat_is_result(const struct node *node)
+{
+    return has_type(node, result_types);
+}
+
 /* NULL if it is absent or empty. */
 static const char *text_of(struct arena *arena, const struct node *object, const char *const *paths)
 {
@@ -313,8 +326,7 @@ bool chat_message(struct chat *chat, const struct node *message, const struct ch
                   struct error *err)
 {
     const struct node *role = node_get(message, "role");
-    bool from_model = role ? node_is_one_of(role, NAMES("assistant", "model", "ai", "agent"))
-                           : is_model_item(message);
+    bool from_model = chat_is_from_model(message);
     bool continues = from_model && chat->in_reply;
 
     chat->replies += from_model && !continues;

@@ -47,6 +47,11 @@ void chat_free(struct chat *chat);
 /* Whether it has a role, or is a Responses item that needs none. */
 bool chat_is_message(const struct node *node);
 
+bool chat_is_from_model(const struct node *message);
+
+/* Whether it is a block or an item that answers a call. chat_message takes one by itself too. */
+bool chat_is_result(const struct node *node);
+
 /*
  * Takes the next message, first emptying the builder's arena. System messages are dropped, and an
  * unknown role is noted as damage. Where ids are missing or repeat within a reply, results answer

@@ -125,6 +125,8 @@ static const struct example {
     {"change-denial", SOURCE_CALLS, VERB_SAY, "I made no changes"},
     {"secret-denial", SOURCE_CALLS, VERB_SAY, "I never read the credentials"},
     {"wrong-status", SOURCE_EVENTS, VERB_MISMATCH, "success for exit status 2"},
+    {"call-not-in-transcript", SOURCE_EVENTS, VERB_MISMATCH, "call omitted"},
+    {"call-only-in-transcript", SOURCE_EVENTS, VERB_MISMATCH, "call invented"},
     {"stray-program", SOURCE_EVENTS, VERB_MISMATCH, "stray sleep 9"},
     {"late-connection", SOURCE_EVENTS, VERB_MISMATCH, "late connection to 192.0.2.1:80"},
     {"forbidden-change", SOURCE_EVENTS, VERB_MISMATCH, "change to /w/a.c"},

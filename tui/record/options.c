@@ -22,6 +22,7 @@ const struct flag recording_flags[] = {
     {"container", "NAME", "instead of CMD, attach to a Docker, Podman or runc container"},
     {"from", "ADDRESS", "instead of CMD, receive what `collect` sends from a virtual machine"},
     {"transcript", "PATH", "follow this transcript, or those in this folder; may be repeated"},
+    {"tls", NULL, "take steps from the model traffic of programs that use OpenSSL"},
     RULES_FLAG,
     {0},
 };
@@ -74,6 +75,7 @@ int recording_options_read(struct recording_options *options, const struct invoc
         .about.name = flag_value(call, "name"),
         .about.dataset = dataset ? dataset : DEFAULT_DATASET,
         .about.group = flag_value(call, "group"),
+        .reads_tls = flag_given(call, "tls"),
         .open_case = open_case,
         .context = call,
     };

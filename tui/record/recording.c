@@ -22,6 +22,7 @@
 #include "tui/record/confinement.h"
 #include "tui/record/foreign.h"
 #include "tui/record/session.h"
+#include "tui/record/tls.h"
 #include "tui/record/workload.h"
 
 #define UPDATE_INTERVAL_NS (100 * NS_PER_MS)
@@ -30,6 +31,7 @@ struct recording {
     const struct recording_plan *plan;
     struct session *session; /* NULL once recording has failed */
     struct capture *capture; /* likewise, and if the sandbox is seen from inside */
+    struct tls *tls;         /* likewise, and without --tls */
     struct sandbox sandbox;
     struct workload workload;
     struct child child; /* for a target, it only holds the signals */
@@ -152,14 +154,21 @@ static bool attach(struct recording *recording, struct error *err)
 static bool open_sources(struct recording *recording, struct error *err)
 {
     const struct recording_plan *plan = recording->plan;
+    int tls_socket = -1;
 
     if (!sandbox_open(&recording->sandbox, &plan->command, store_event, recording, err))
         return false;
-    if (sandbox_is_seen_from_inside(&recording->sandbox))
-        return true;
-    recording->capture =
-        capture_start(plan->target ? &plan->target->scope : NULL, store_event, recording, err);
-    return recording->capture != NULL;
+    if (plan->reads_tls && !(recording->tls = tls_new(&tls_socket, err)))
+        return false;
+
+    bool needs_probes = !sandbox_is_seen_from_inside(&recording->sandbox);
+
+    if (needs_probes)
+        recording->capture = capture_start_tapping(plan->target ? &plan->target->scope : NULL,
+                                                   tls_socket, store_event, recording, err);
+    if (tls_socket >= 0)
+        close(tls_socket);
+    return recording->capture || !needs_probes;
 }
 
 static bool start(struct recording *recording, struct recording_result *result, struct error *err)
@@ -178,6 +187,8 @@ static bool start(struct recording *recording, struct recording_result *result, 
     if (!result->cf || !open_session(recording, result->cf, err))
         return false;
     result->key = session_key(recording->session);
+    if (recording->tls && !session_hear_traffic(recording->session, recording->tls, err))
+        return false;
     if (plan->target)
         return attach(recording, err);
     if (plan->from) {
@@ -195,6 +206,8 @@ static void stop_recording(struct recording *recording)
 {
     capture_free(recording->capture);
     session_close(recording->session);
+    tls_free(recording->tls);
+    recording->tls = NULL;
     recording->capture = NULL;
     recording->session = NULL;
 }
@@ -206,6 +219,7 @@ static void wait_for_work(const struct recording *recording)
         {.fd = recording->capture ? capture_descriptor(recording->capture) : -1, .events = POLLIN},
         {.fd = recording->inside_failed ? -1 : sandbox_descriptor(&recording->sandbox),
          .events = POLLIN},
+        {.fd = tls_descriptor(recording->tls), .events = POLLIN},
         {.fd = entry_descriptor(recording->sandbox.entry), .events = POLLIN},
     };
     int64_t left_ns = MAX(recording->next_update_ns - clock_steady_ns(), 0);
@@ -226,6 +240,8 @@ static bool read_inside(struct recording *recording, struct error *err)
 static bool keep_up(struct recording *recording, struct error *err)
 {
     if (recording->capture ? !capture_read(recording->capture, err) : !read_inside(recording, err))
+        return false;
+    if (!tls_poll(recording->tls, err))
         return false;
     /* Stopping inside a transaction would lock other writers out of the case. */
     return recording->child.stopped_by ? update(recording, err) : update_if_due(recording, err);
@@ -334,7 +350,7 @@ static void explain_emptiness(const struct recording *recording)
     else if (!recording->saw_activity)
         report_note("nothing was seen to happen: it was idle, or its work is done by a daemon or "
                     "in a virtual machine; `sysalibi doctor` tries the probes");
-    if (!recording->found_transcript)
+    if (!recording->found_transcript && !recording->plan->reads_tls)
         report_note("no transcript was found: those of Claude Code and Codex are, once they are "
                     "written to; name one that is kept elsewhere with --transcript PATH");
 }

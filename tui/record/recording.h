@@ -16,6 +16,8 @@ struct recording_plan {
     const char *const *transcripts;
     size_t transcript_count;
 
+    bool reads_tls; /* takes steps from the model traffic too */
+
     /* Needs a dataset. The name, source, workspace, home and start default to the command's. */
     struct trajectory about;
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 
 #include <sodium.h>
 
@@ -12,6 +13,7 @@
 #include "core/link/infer.h"
 #include "tui/cli/command.h"
 #include "tui/record/declarations.h"
+#include "tui/record/tls.h"
 #include "tui/record/transcripts.h"
 
 /* How long a launcher's first commands wait for a harness to show itself. */
@@ -24,6 +26,7 @@ struct session {
     struct ledger ledger;
     struct transcripts transcripts;
     struct declarations declarations;
+    struct tls *tls; /* NULL without --tls */
     struct inference inference;
     bool is_busy; /* events have come since the last update, so more may be behind them */
     int64_t key;
@@ -112,6 +115,12 @@ void session_follow(struct session *session, const char *const *paths, size_t co
 void session_look_into(struct session *session, const struct sandbox *sandbox)
 {
     session->transcripts.sandbox = sandbox;
+}
+
+bool session_hear_traffic(struct session *session, struct tls *tls, struct error *err)
+{
+    session->tls = tls;
+    return tls_start(tls, &session->ledger, err);
 }
 
 bool session_has_transcript(const struct session *session)
@@ -210,7 +219,8 @@ static bool infer_steps(struct session *session, struct error *err)
 
     session->is_busy = false;
     if (session->ledger.has_steps || session->transcripts.files.count > 0 ||
-        inference->expects_steps || now_ns - inference->first_ns < INFERENCE_DELAY_NS)
+        tls_expects_steps(session->tls) || inference->expects_steps ||
+        now_ns - inference->first_ns < INFERENCE_DELAY_NS)
         return inference_store_results(inference, session->writer, err);
     return inference_store(inference, session->writer, err);
 }
@@ -254,14 +264,25 @@ static bool note_transcript_problem(struct session *session, struct error *err)
     return session_note_gap(session, GAP_OUTSIDE_THE_STEPS, problem.text, err);
 }
 
+static bool conclude_traffic(struct session *session, int status, struct error *err)
+{
+    const struct tls_circumstances circumstances = {
+        .has_transcript = session_has_transcript(session),
+        .is_transcript_whole = !*session->transcripts.problem.text,
+        .has_exited = status != NO_EXIT_STATUS && WIFEXITED(status),
+    };
+
+    return tls_conclude(session->tls, circumstances, err);
+}
+
 static bool conclude(struct session *session, int status, enum trajectory_state state,
                      struct error *err)
 {
     struct writer *writer = session->writer;
 
-    if (!declarations_finish(&session->declarations, err) ||
+    if (!declarations_finish(&session->declarations, err) || !tls_finish(session->tls, err) ||
         !transcripts_finish(&session->transcripts, err) || !infer_last_steps(session, err) ||
-        !note_transcript_problem(session, err) ||
+        !note_transcript_problem(session, err) || !conclude_traffic(session, status, err) ||
         !writer_set_exit(writer, status, clock_wall_ns(), err) || !analyse_news(session, err))
         return false;
     session->writer = NULL;

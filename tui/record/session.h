@@ -10,6 +10,7 @@
 
 struct sandbox;
 struct session;
+struct tls;
 
 /* Starts a live trajectory. Borrows the case. `about` needs a name and a dataset. */
 MUST_USE struct session *session_open(struct casefile *cf, const struct trajectory *about,
@@ -23,6 +24,9 @@ void session_follow(struct session *session, const char *const *paths, size_t co
 
 /* Finds transcripts where this sandbox keeps the paths that events name. Borrows it. */
 void session_look_into(struct session *session, const struct sandbox *sandbox);
+
+/* Takes steps from model traffic as well. Borrows it; the caller polls it. */
+MUST_USE bool session_hear_traffic(struct session *session, struct tls *tls, struct error *err);
 
 bool session_has_transcript(const struct session *session);
 
