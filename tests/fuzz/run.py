@@ -6,10 +6,12 @@ learns, and any input that fails, stays in FOLDER.
 
 import codecs
 import hashlib
+import json
 import re
 import subprocess
 import sys
 import unittest
+import zlib
 from pathlib import Path
 from unittest import mock
 
@@ -48,7 +50,25 @@ def unit_strings(name):
         yield b"".join(codecs.escape_decode(piece, "ignore")[0] for piece in pieces)
 
 
+def conversations():
+    """A request to each model API and its reply, as tests/fuzz/traffic.c takes them."""
+    sys.path.insert(0, str(TESTS))
+    from tls.replies import APIS
+
+    calls = [("id", "ls")]
+    for api in APIS:
+        request = json.dumps(api.request("Go.", calls))
+        head = f"POST {api.path} HTTP/1.1\r\nContent-Length: {len(request)}\r\n\r\n{request}"
+        start = f"{head}\fHTTP/1.1 200 OK\r\n".encode()
+        stream = b"".join(api.streamed("Yes.", calls))
+        yield start + b"\r\n" + json.dumps(api.plain("Yes.", calls)).encode()
+        yield start + b"\r\n" + stream
+        yield start + b"Content-Encoding: deflate\r\n\r\n" + zlib.compress(stream, 0)
+
+
 def own_seeds(name):
+    if name == "traffic":
+        yield from conversations()
     if name == "stream":
         sys.path.insert(0, str(TESTS))
         from harness import streams

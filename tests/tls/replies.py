@@ -161,3 +161,6 @@ class Gemini:
                                       "response": {"output": f"ran {command}"}}}
                 for _, command in calls]})
         return {"contents": contents}
+
+
+APIS = (Chat, Responses, Messages, Gemini)

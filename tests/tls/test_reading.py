@@ -7,10 +7,8 @@ from contextlib import closing
 
 from harness import PROGRAM, wait_for
 from harness.capture import require_root
-from tls.replies import MODEL, Chat, Gemini, Messages, Responses
+from tls.replies import APIS, MODEL, Chat, Gemini, Messages, Responses
 from tls.rig import KEY, TrafficTest, client
-
-APIS = (Chat, Responses, Messages, Gemini)
 
 
 class Reading(TrafficTest):

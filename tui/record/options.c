@@ -23,6 +23,7 @@ const struct flag recording_flags[] = {
     {"from", "ADDRESS", "instead of CMD, receive what `collect` sends from a virtual machine"},
     {"transcript", "PATH", "follow this transcript, or those in this folder; may be repeated"},
     {"tls", NULL, "take steps from the model traffic of programs that use OpenSSL"},
+    KEEP_SECRETS_FLAG,
     RULES_FLAG,
     {0},
 };
