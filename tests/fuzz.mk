@@ -4,7 +4,7 @@ FUZZ_SECONDS ?= 60
 F            ?= $(basename $(notdir $(call find,tests/fuzz,*.c)))
 
 FUZZ         := $(BUILD)/fuzz
-FUZZED       := $(filter importers/% bpf/decode/dns.c bpf/stream/receiver.c core/case/seal.c \
+FUZZED       := $(filter importers/% bpf/decode/dns.c bpf/stream/receiver.c core/case/seal.c core/link/tree.c \
                     $(foreach part,base mask model monitors shell text,core/$(part)/%),$(SOURCES))
 
 .PHONY: fuzz

@@ -160,9 +160,12 @@ static bool keep(struct points *points, struct point *point, struct error *err)
 {
     if (!point)
         return fail_memory(err);
-    while (points->count > 0 &&
-           (points->count == MOST_POINTS || points->size + point->size > MOST_BYTES)) {
-        points_remove(points, TAILQ_FIRST(&points->waiting));
+    for (struct point *next = TAILQ_FIRST(&points->waiting);
+         next && (points->count == MOST_POINTS || points->size + point->size > MOST_BYTES);) {
+        struct point *oldest = next;
+
+        next = TAILQ_NEXT(oldest, by_arrival);
+        points_remove(points, oldest);
         points->lost++;
     }
     TAILQ_INSERT_TAIL(&points->waiting, point, by_arrival);

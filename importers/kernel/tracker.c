@@ -41,7 +41,7 @@ bool tracker_next(struct tracker *tracker, struct error *err)
 
 static bool set_cwd(struct tracker *tracker, struct logged_process *process, const char *cwd)
 {
-    if (!starts_with(cwd, "/") || text_equal(cwd, process->cwd))
+    if (!cwd || cwd[0] != '/' || text_equal(cwd, process->cwd))
         return true;
     if (strlen(cwd) > LONGEST_PATH)
         cwd = UNKNOWN_START;

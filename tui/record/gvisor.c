@@ -96,7 +96,7 @@ static bool finish(struct sandbox *sandbox, struct error *err)
     if (inside->pump && !gvisor_pump_finish(inside->pump, err))
         return false;
     for (enum event_class class = 0; class < CLASS_COUNT; class ++)
-        sandbox->coverage[class] = inside->programs > 0
+        sandbox->coverage[class] = inside->pump && inside->programs > 0
                                        ? gvisor_live_coverage(inside->pump->live, class)
                                        : (struct coverage){SIGHT_BLIND, "gVisor reported nothing"};
     return true;
