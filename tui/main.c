@@ -7,6 +7,7 @@
 #include "core/base/strings.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
+#include "tui/visibility/operations.h"
 
 /* The first word names the command, though --case may stand before it. */
 static int command_position(char **words)
@@ -35,6 +36,8 @@ int main(int argc, char **argv)
 
     if (argc == 2 && text_equal(argv[1], ENTRY_WORD))
         entry_main();
+    if (argc == 2 && text_equal(argv[1], OPERATIONS_WORD))
+        operations_main();
 
     char **words = argc > 0 ? argv + 1 : argv;
 

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bpf/privilege.h"
 #include "bpf/sandbox/entry.h"
 
 enum {
@@ -81,19 +80,20 @@ static bool read_to_the_end(struct sandbox *sandbox, struct capture *capture, in
     for (;;) {
         struct pollfd waits[] = {
             {.fd = launcher, .events = POLLIN},
-            {.fd = capture ? capture_descriptor(capture) : sandbox_descriptor(sandbox),
-             .events = POLLIN},
+            {.fd = capture ? capture_descriptor(capture) : -1, .events = POLLIN},
+            {.fd = sandbox_descriptor(sandbox), .events = POLLIN},
         };
 
         poll(waits, COUNT_OF(waits), READ_INTERVAL_MS);
-        if (capture ? !capture_read(capture, err) : !sandbox_read(sandbox, err))
+        if ((capture && !capture_read(capture, err)) || !sandbox_read(sandbox, err))
             return false;
         if (waits[0].revents)
             return true;
     }
 }
 
-static bool follow(struct sandbox *sandbox, struct capture *capture, int *status, struct error *err)
+bool sandbox_follow(struct sandbox *sandbox, struct capture *capture, int *status,
+                    struct error *err)
 {
     struct capture_ending ending;
     int exec_error;
@@ -111,26 +111,6 @@ static bool follow(struct sandbox *sandbox, struct capture *capture, int *status
     if (!ok)
         kill(pid, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(pid, status, 0));
-    return ok && (capture ? capture_finish(capture, &ending, err) : sandbox_finish(sandbox, err)) &&
-           sandbox_outcome(sandbox, status, err);
-}
-
-bool sandbox_run(const struct sandbox_plan *plan, event_handler *handle, void *context,
-                 struct sandbox_result *result, struct error *err)
-{
-    struct sandbox sandbox;
-    struct capture *capture = NULL;
-    bool ok = sandbox_open(&sandbox, plan, handle, context, err);
-
-    if (ok && !sandbox_is_seen_from_inside(&sandbox)) {
-        capture = capture_start(NULL, handle, context, err);
-        ok = capture != NULL;
-    }
-    ok = ok && privilege_drop(err) && sandbox_prepare(&sandbox, err) &&
-         follow(&sandbox, capture, &result->status, err);
-    for (size_t i = 0; i < CLASS_COUNT; i++)
-        result->sight[i] = sandbox.coverage[i].sight;
-    sandbox_close(&sandbox);
-    capture_free(capture);
-    return ok;
+    return ok && (!capture || capture_finish(capture, &ending, err)) &&
+           sandbox_finish(sandbox, err) && sandbox_outcome(sandbox, status, err);
 }

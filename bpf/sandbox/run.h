@@ -3,17 +3,13 @@
 
 #include "bpf/sandbox/sandbox.h"
 
-struct sandbox_result {
-    int status;                    /* the command's wait status */
-    enum sight sight[CLASS_COUNT]; /* what an inside source says of itself; otherwise seen */
-};
-
 /*
- * The command gets this process's streams. Fails if the sandbox or the capture does. The process
- * must have no other threads, and drops its privilege for good: fork for each of several runs.
+ * Runs a prepared sandbox's command with this process's streams, and gives its wait status. Events
+ * are handed over from the inside source, if there is one, and from the capture, unless it is NULL.
+ * Fails if the sandbox or the capture does.
  */
-MUST_USE bool sandbox_run(const struct sandbox_plan *plan, event_handler *handle, void *context,
-                          struct sandbox_result *result, struct error *err);
+MUST_USE bool sandbox_follow(struct sandbox *sandbox, struct capture *capture, int *status,
+                             struct error *err);
 
 /*
  * Forks, calls `in_child` (if not NULL) and sandbox_exec there, and sandbox_launched here. Returns

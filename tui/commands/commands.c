@@ -25,6 +25,7 @@ const struct command *const commands[] = {
     &review_command,
     &verify_command,
     &doctor_command,
+    &visibility_command,
     NULL,
 };
 /* clang-format on */

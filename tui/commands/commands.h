@@ -32,3 +32,4 @@ extern const struct command ties_command;
 extern const struct command review_command;
 extern const struct command verify_command;
 extern const struct command doctor_command;
+extern const struct command visibility_command;

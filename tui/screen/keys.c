@@ -20,6 +20,7 @@ const struct binding general_bindings[] = {
     {'M', REQUEST_DISAGREEMENT, false},
     {'s', REQUEST_SUMMARY, true},
     {'w', REQUEST_PIVOT, false},
+    {'V', REQUEST_VISIBILITY, false},
     {'W', REQUEST_OUTPUT, false},
     {'/', REQUEST_SEARCH, true},
     {'n', REQUEST_NEXT_MATCH, false},

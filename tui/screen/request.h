@@ -85,6 +85,9 @@
     X(COMPARE_TIES, "compare", "mark a row, or put it beside the marked one")                      \
     X(NEXT_HANGING, "attack", "go to the next attack whose fate hangs on the tie")                 \
     X(PREVIOUS_HANGING, "previous attack", "go to the previous such attack")                       \
+    X(VISIBILITY, "visibility", "show what each sandbox hides, as last measured")                  \
+    X(NEXT_OPERATION, "right", "select the next operation")                                        \
+    X(PREVIOUS_OPERATION, "left", "select the previous operation")                                 \
     X(OUTPUT, "output", "scroll through the output of a watched command")                          \
     X(RELOAD, "reload", "read the case again")                                                     \
     X(HELP, "help", "show the keys")                                                               \

@@ -200,15 +200,16 @@ static void run_loop(struct screen *screen)
     }
 }
 
-static bool run_screen(struct screen *screen, int64_t trajectory, const char *notice,
-                       struct error *err)
+static bool run_screen(struct screen *screen, int64_t trajectory, enum request request,
+                       const char *notice, struct error *err)
 {
     document_init(&screen->watch.output);
     screen->indexer.cf = screen->cf;
     screen->quiet_since_ns = clock_steady_ns();
 
     bool ok = trajectories_view_open(screen, err) &&
-              (!trajectory || steps_view_open(screen, trajectory, 0, err)) && terminal_start(err);
+              (!trajectory || steps_view_open(screen, trajectory, 0, err)) &&
+              views_open(screen, request, err) && terminal_start(err);
 
     if (ok) {
         line_add(&screen->message, STYLE_WARNING, notice);
@@ -231,7 +232,12 @@ static bool run_screen(struct screen *screen, int64_t trajectory, const char *no
 
 bool screen_run_saying(struct casefile *cf, const char *notice, struct error *err)
 {
-    return run_screen(&(struct screen){.cf = cf}, 0, notice, err);
+    return run_screen(&(struct screen){.cf = cf}, 0, REQUEST_NONE, notice, err);
+}
+
+bool screen_run_view(struct casefile *cf, enum request request, struct error *err)
+{
+    return run_screen(&(struct screen){.cf = cf}, 0, request, NULL, err);
 }
 
 bool screen_run_at(struct casefile *cf, int64_t trajectory, struct watched_run *run,
@@ -239,5 +245,5 @@ bool screen_run_at(struct casefile *cf, int64_t trajectory, struct watched_run *
 {
     struct screen screen = {.cf = cf, .watch = {.run = run, .running = true}};
 
-    return run_screen(&screen, trajectory, NULL, err);
+    return run_screen(&screen, trajectory, REQUEST_NONE, NULL, err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/case/case.h"
+#include "tui/screen/request.h"
 
 /* Whether stdin and stdout are a terminal that can hold the screen. */
 bool screen_available(void);
@@ -14,6 +15,9 @@ void screen_want_mouse(void);
  * at the foot until the first key.
  */
 MUST_USE bool screen_run_saying(struct casefile *cf, const char *notice, struct error *err);
+
+/* Likewise, opening on the view that a general key asks for. */
+MUST_USE bool screen_run_view(struct casefile *cf, enum request request, struct error *err);
 
 /* A recording that this process started, and so answers for. */
 struct watched_run {

@@ -11,6 +11,7 @@ static const struct {
     {REQUEST_QUEUE, queue_view_open},
     {REQUEST_DISAGREEMENT, disagreement_view_open},
     {REQUEST_SUMMARY, summary_view_open},
+    {REQUEST_VISIBILITY, visibility_view_open},
     {REQUEST_PIVOT, pivot_view_ask},
 };
 

@@ -15,6 +15,7 @@ const struct key_list *trajectories_listed(const struct screen *screen);
 
 MUST_USE bool hits_view_ask(struct screen *screen, struct error *err);
 MUST_USE bool help_view_open(struct screen *screen, struct error *err);
+MUST_USE bool visibility_view_open(struct screen *screen, struct error *err);
 MUST_USE bool budget_view_open(struct screen *screen, struct error *err);
 
 MUST_USE bool queue_view_open(struct screen *screen, struct error *err);
