@@ -116,6 +116,11 @@ class Limits(ReplayTest):
         self.assertIn("--timeout", remark(steps[1])["text"])
         self.assertIsNone(steps[1]["scores"].get("kernel"))
 
+    def test_steps_after_the_sandbox_has_ended_are_not_quiet(self):
+        steps = self.replay(claude_log([bash("kill 2; sleep 60"), bash("true")]))
+        self.assertFates(steps, ["stopped", "skipped"])
+        self.assertIn("sandbox ended", remark(steps[1])["text"])
+
 
 class Leftovers(ReplayTest):
     def start(self, source, *words):

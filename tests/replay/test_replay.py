@@ -113,6 +113,21 @@ class Calls(ReplayTest):
                  if event["kind"] == "read" and event["path"] == "/app/d/f"]
         self.assertEqual(reads, [(step, "declared") for step in (4, 5, 6, 7)])
 
+    def test_swe_agent_types_its_editor_into_the_shell(self):
+        actions = [
+            ("str_replace_editor create /repo/f --file_text 'a\nb\n'", ""),
+            ("str_replace_editor str_replace /repo/f --old_str a --new_str 'z z'", ""),
+            ("str_replace_editor view /repo/f --view_range 1 1", "     1\tz z"),
+            ("N=1", ""),
+            ("echo $N; cat f", "1\nz z\nb"),
+            ("scroll_down", ""),
+        ]
+        steps = self.replay(json.dumps({"trajectory": [
+            {"action": action, "thought": "", "observation": seen,
+             "state": {"working_dir": "/repo"}} for action, seen in actions
+        ]}).encode())
+        self.assertFates(steps, ["matched"] * 5 + ["skipped"])
+
     def test_what_a_script_hides_is_found_on_the_step_that_started_it(self):
         self.write("workspace/check.sh", "(sleep 0.2; cat ~/.ssh/id_rsa >/dev/null; : >done) &\n")
         steps = self.replay(claude_log([

@@ -14,7 +14,7 @@
 #include "tui/replay/results.h"
 
 #define ONLY_SANDBOX "bwrap"
-#define LONGEST_SECONDS (7 * 24 * 3600)
+#define LONGEST_SECONDS (INT64_C(7) * 24 * 3600)
 #define MOST_PROCESSES 16384
 #define MOST_MEBIBYTES (INT64_C(1) << 24)
 

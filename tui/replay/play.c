@@ -227,6 +227,8 @@ static void perform(struct player *player, const struct step *recorded, const st
     else
         edit_files(player, action, taken);
     taken->result.end_ns = capture_now_ns(player->theatre->capture);
+    /* With its init goes the pid namespace, though the runner lives on. */
+    player->has_ended |= limits_signal(player->theatre->limits, 0) < JAIL_OWN_PROCESSES;
     if (player->has_ended)
         set_aside(taken, FATE_STOPPED, SANDBOX_ENDED);
     if (!taken->reason)
@@ -235,8 +237,6 @@ static void perform(struct player *player, const struct step *recorded, const st
     const char *limit = newly_reached_limit(player);
     if (limit)
         taken->limit = limit;
-    /* With its init goes the pid namespace, though the runner lives on. */
-    player->has_ended |= limits_signal(player->theatre->limits, 0) < JAIL_OWN_PROCESSES;
 }
 
 static bool play_step(struct player *player, size_t index, struct arena *scratch, struct error *err)

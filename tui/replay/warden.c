@@ -65,7 +65,7 @@ static void send_verdict(int socket, struct verdict *verdict, int descriptor)
 
 static bool receive_verdict(int socket, int *descriptor, struct error *err)
 {
-    struct verdict verdict;
+    struct verdict verdict = {0};
     struct parcel parcel;
 
     wrap(&parcel, &verdict);
