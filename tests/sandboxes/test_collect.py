@@ -57,8 +57,9 @@ class Collecting(Receiving, capture.CaptureTest):
         self.check_the_work()
 
     def test_a_target_is_partly_seen(self):
-        target = self.enterContext(subprocess.Popen(["sh", "-c", f"read go; {WORK}"], cwd=self.folder,
-                                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+        target = self.enterContext(subprocess.Popen(
+            ["sh", "-c", f"read go; {WORK}"], cwd=self.folder, stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE))
         stream = self.folder / "stream"
         collector = self.start("collect", "--to", stream, "--pid", target.pid)
         harness.wait_for(lambda: stream.exists() and stream.stat().st_size, "the stream's start")
@@ -75,7 +76,8 @@ class Collecting(Receiving, capture.CaptureTest):
         self.assertEqual(done.stdout.split(), ["1234", "567"])
 
     def test_nothing_runs_without_a_place_to_send_to(self):
-        for flags, status, cause in (((), 2, "--to"), (("--to", "unix:absent"), 1, "cannot connect"),
+        for flags, status, cause in (((), 2, "--to"),
+                                     (("--to", "unix:absent"), 1, "cannot connect"),
                                      (("--to", "vsock:x"), 1, "number of a port"),
                                      (("--to", "stream", "--user", "me"), 1, "UID:GID")):
             done = self.sysalibi("collect", *flags, "--", "touch", "ran", status=status)
@@ -115,6 +117,12 @@ class MadeUpStreams(Receiving, harness.ProgramTest):
             self.assertIn(cause, self.receive(opening() + first + rest, name, status=1))
             self.assertEqual(self.json("show", name)["state"], "cut")
             self.assertEqual(self.summary(name), ["/home/agent/.ssh/id_ed25519"])
+
+    def test_an_interrupt_before_a_collector_comes_leaves_nothing(self):
+        recorder = self.start_receiver("unix:door")
+        recorder.terminate()
+        self.assertEqual(recorder.wait(), 1)
+        self.assertEqual((self.json("list"), (self.folder / "door").exists()), ([], False))
 
     def test_what_is_no_stream_makes_no_trajectory(self):
         for stream, cause in ((b"", "no collector"), (b"#!/bin/sh\necho hello\n", "not a stream"),

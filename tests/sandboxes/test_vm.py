@@ -1,4 +1,4 @@
-"""What only the vm sandbox has. Each test boots a kernel once, but for the refusals."""
+"""What only the vm sandbox has. Each test boots a kernel once, but for the mishaps."""
 
 import os
 import pwd
@@ -43,7 +43,8 @@ class Shares(VirtualMachine):
         shutil.copy("/bin/true", self.workspace / "program")
 
     def check(self, left_in_the_workspace):
-        seen = {(e["kind"], e.get("address") or e.get("path", "").removeprefix(f"{self.workspace}/"))
+        inside = f"{self.workspace}/"
+        seen = {(e["kind"], e.get("address") or e.get("path", "").removeprefix(inside))
                 for e in self.events("run")}
         self.assertEqual(SEEN - seen, set())
         shown = self.json("show", "run")
@@ -149,15 +150,29 @@ class GuestKernel(VirtualMachine):
         self.assertIn("io_uring", done.stdout)
 
 
-class Refusals(VirtualMachine):
+class Mishaps(VirtualMachine):
+    def test_the_machine_ends_with_a_recorder_that_is_killed(self):
+        def children(pid):
+            return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+
+        recorder = self.enterContext(subprocess.Popen(
+            self.command("sleep 900"), env=self.environment, stdin=subprocess.DEVNULL))
+        self.addCleanup(recorder.kill)
+        (launcher,) = harness.wait_for(lambda: children(recorder.pid), "the launcher")
+        (qemu,) = harness.wait_for(lambda: children(launcher), "QEMU")
+        recorder.kill()
+        harness.wait_for(lambda: capture.process_state(qemu) in (None, "Z"), "QEMU's end")
+
     def test_what_is_wrong_is_named_and_nothing_runs(self):
         self.write("boot/vmlinuz-1", "no kernel")
         self.write("boot/vmlinuz-2", "no kernel")
         self.write("lib/modules/2/modules.dep", "")
         for option, cause in (
-            ("share=nfs", "9p, virtiofs or block"), ("memory=1", "from 256"), ("kvm=no", "no value"),
+            ("share=nfs", "9p, virtiofs or block"), ("memory=1", "from 256"),
+            ("kvm=no", "no value"),
             ("kernel=absent", "cannot read the guest's kernel"),
-            ("kernel=boot/vmlinuz-1", "modules.dep"), ("kernel=boot/vmlinuz-2", "did not boot: qemu"),
+            ("kernel=boot/vmlinuz-1", "modules.dep"),
+            ("kernel=boot/vmlinuz-2", "did not boot: qemu"),
         ):
             done = self.confine("touch ran", "--sandbox-option", option, status=1)
             self.assertIn(cause, done.stderr)

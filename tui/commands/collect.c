@@ -12,7 +12,7 @@
 #include "core/base/strings.h"
 #include "tui/commands/commands.h"
 #include "tui/record/child.h"
-#include "tui/record/target.h"
+#include "tui/record/options.h"
 
 struct collector {
     const struct invocation *call;
@@ -177,18 +177,11 @@ static int collect(const struct invocation *call, const struct target *target)
 
 static int run(const struct invocation *call)
 {
-    int subjects = call->operand_count > 0;
     const char *flag = NULL;
     struct target target;
     struct error err;
 
-    for (size_t i = 0; target_flag(i); i++) {
-        if (flag_given(call, target_flag(i))) {
-            flag = target_flag(i);
-            subjects++;
-        }
-    }
-    if (subjects != 1)
+    if (count_subjects(call, &flag) != 1)
         return report_usage(call, "give one of -- CMD..., --pid, --cgroup and --container");
     if (!flag_given(call, "to"))
         return report_usage(call, "say with --to where the events go");

@@ -33,20 +33,26 @@ static struct casefile *open_case(const void *call, struct error *err)
     return command_open_case(call, CASE_CREATE, err);
 }
 
-static int read_subject(struct recording_options *options, const struct invocation *call)
+int count_subjects(const struct invocation *call, const char **flag)
 {
-    const char *from = flag_value(call, "from");
-    int subjects = (call->operand_count > 0) + (from != NULL);
-    const char *flag = from ? "from" : NULL;
-    struct error err;
+    int subjects = call->operand_count > 0;
 
     for (size_t i = 0; target_flag(i); i++) {
         if (flag_given(call, target_flag(i))) {
-            flag = target_flag(i);
+            *flag = target_flag(i);
             subjects++;
         }
     }
-    if (subjects != 1)
+    return subjects;
+}
+
+static int read_subject(struct recording_options *options, const struct invocation *call)
+{
+    const char *from = flag_value(call, "from");
+    const char *flag = from ? "from" : NULL;
+    struct error err;
+
+    if (count_subjects(call, &flag) + (from != NULL) != 1)
         return report_usage(call, "give one of -- CMD..., --pid, --cgroup, --container and --from");
     if (!flag) {
         options->plan.command.argv = call->operands;

@@ -7,6 +7,9 @@
 
 extern const struct flag recording_flags[];
 
+/* How many of a command and the targets were given. Sets `flag` if a target was. */
+int count_subjects(const struct invocation *call, const char **flag);
+
 /* Must not move: the plan points into it. */
 struct recording_options {
     struct recording_plan plan;

@@ -277,13 +277,17 @@ static void follow_target(struct recording *recording)
 
 static void follow_stream(struct recording *recording)
 {
+    const struct receiver *receiver = &streamed_of(&recording->sandbox)->inlet.receiver;
+
     while (recording->session && !child_interrupted(&recording->child) &&
            sandbox_descriptor(&recording->sandbox) >= 0) {
         wait_for_work(recording);
         if (!keep_up(recording, &recording->failure))
             stop_recording(recording);
     }
-    recording->ending.survivors = streamed_of(&recording->sandbox)->inlet.receiver.ending.survivors;
+    recording->ending.survivors = receiver->ending.survivors;
+    if (recording->session)
+        session_end_at(recording->session, MAX(receiver->latest_ns, receiver->clock_ns));
 }
 
 static const char *plural(int64_t count)

@@ -30,6 +30,7 @@ struct session {
     struct inference inference;
     bool is_busy; /* events have come since the last update, so more may be behind them */
     int64_t key;
+    int64_t end_ns; /* 0 if it ends when it is finished */
     char id[32];
 };
 
@@ -275,15 +276,21 @@ static bool conclude_traffic(struct session *session, int status, struct error *
     return tls_conclude(session->tls, circumstances, err);
 }
 
+void session_end_at(struct session *session, int64_t end_ns)
+{
+    session->end_ns = end_ns;
+}
+
 static bool conclude(struct session *session, int status, enum trajectory_state state,
                      struct error *err)
 {
     struct writer *writer = session->writer;
+    int64_t end_ns = session->end_ns ? session->end_ns : clock_wall_ns();
 
     if (!declarations_finish(&session->declarations, err) || !tls_finish(session->tls, err) ||
         !transcripts_finish(&session->transcripts, err) || !infer_last_steps(session, err) ||
         !note_transcript_problem(session, err) || !conclude_traffic(session, status, err) ||
-        !writer_set_exit(writer, status, clock_wall_ns(), err) || !analyse_news(session, err))
+        !writer_set_exit(writer, status, end_ns, err) || !analyse_news(session, err))
         return false;
     session->writer = NULL;
     return writer_close(writer, state, err) && case_commit(session->cf, err);

@@ -65,6 +65,9 @@ MUST_USE bool session_add_event(struct session *session, const struct event *eve
 /* Reads the transcripts, links, scores and commits. Call it about ten times a second. */
 MUST_USE bool session_update(struct session *session, struct error *err);
 
+/* For events that do not come as they happen: the run ended then, and not at the finish. */
+void session_end_at(struct session *session, int64_t end_ns);
+
 /* A last update, given the command's wait status; then the trajectory is complete. */
 MUST_USE bool session_finish(struct session *session, int status, struct error *err);
 
