@@ -222,7 +222,8 @@ static bool add_told_step(struct ledger *ledger, size_t source, const char *key,
         return writer_add_step(ledger->writer, key, turn_key, step, err);
     if (!step->tool)
         return add_told_message(ledger, source, key, turn_key, step, err);
-    if (!entry_of(ledger, key) && !add_told_call(ledger, source, key, turn_key, *step, err))
+    if (!map_find(&ledger->by_key, key, strlen(key)) &&
+        !add_told_call(ledger, source, key, turn_key, *step, err))
         return false;
     if (step->result.status == STEP_NO_RESULT && !step->parts[PART_RESULT].data)
         return true;

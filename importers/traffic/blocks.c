@@ -3,7 +3,7 @@
 
 #include "core/base/strings.h"
 
-#define BLOCKS_MAX 4096
+#define BLOCKS_MAX 1024
 
 static struct block *block_add(struct reply *reply, enum block_kind kind, int64_t index)
 {
@@ -28,7 +28,7 @@ static struct block *block_find(const struct reply *reply, int64_t index)
 /* Empty for anything but a string. */
 static struct bytes inside(const struct node *string)
 {
-    if (!node_has_type(string, NODE_STRING))
+    if (!string || string->type != NODE_STRING)
         return bytes_of("");
     return (struct bytes){string->text + 1, string->size - 2};
 }

@@ -8,6 +8,7 @@ import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from declared.runs import RunTest, harness
+from harness import PROGRAM
 
 KEY = "planted-c0ffee-5ecre7"
 
@@ -127,6 +128,15 @@ class TrafficTest(RunTest):
 
     def record_tls(self, *command, flags=()):
         self.done = self.sysalibi("record", "--tls", "--name", "run", *flags, "--", *command)
+
+    def start_tls(self, *words):
+        recorder = subprocess.Popen(
+            [PROGRAM, "record", "--tls", "--name", "run", *map(str, words)], cwd=self.folder,
+            env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE, encoding="utf-8")
+        self.enterContext(recorder)
+        self.addCleanup(recorder.kill)
+        return recorder
 
     def commands(self):
         return [command for command, in self.steps("command") if command]

@@ -1,6 +1,7 @@
 """`record --tls` with real clients."""
 
 import json
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -80,7 +81,10 @@ for thread in threads: thread.start()
 for thread in threads: thread.join()
 ask("large")
 if os.fork() == 0:
-    ask("forked")
+    own = connect()
+    own.connect()
+    time.sleep(0.5)  # it has its parent's breakpoints, so await_tap cannot tell
+    ask("forked", own)
     os._exit(0)
 os.wait()
 """))
@@ -113,15 +117,6 @@ os.wait()
                         *client("threading.Thread(target=ask, args=['old']).start()")],
                        cwd=self.folder, env=self.environment, capture_output=True, check=True)
         self.assertEqual(self.commands(), ["echo old"])
-
-    def start_tls(self, *words):
-        recorder = subprocess.Popen(
-            [PROGRAM, "record", "--tls", "--name", "run", *map(str, words)], cwd=self.folder,
-            env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE, encoding="utf-8")
-        self.enterContext(recorder)
-        self.addCleanup(recorder.kill)
-        return recorder
 
     def test_steps_are_live_and_an_unwatched_process_is_left_alone(self):
         self.plan_calls("watched", Chat, ("w", "echo watched"))
@@ -180,6 +175,31 @@ for name in "brotli", "bomb", "strange", "good": ask(name, kept)
         self.assert_blind("joined midway", "use HTTP/2", "too large", "an encoding", "cut short",
                           "unknown shape")
         self.assertEqual(self.commands(), ["echo good"])
+
+    def test_data_lost_while_the_recorder_is_stopped(self):
+        self.plan("flood", "/download", {}, [b"x" * (40 << 20)])
+        self.plan_calls("after", Chat, ("a", "echo after"))
+        self.plan_calls("probe", Chat, ("p", "echo probe"))
+        recorder = self.start_tls("--", *client("""
+kept = connect()
+pause()
+ask("flood", kept)
+pause()
+while not os.path.exists("drained"):
+    ask("probe")
+    time.sleep(0.2)
+ask("after", kept)
+"""))
+        for change in signal.SIGSTOP, signal.SIGCONT:
+            recorder.stdout.readline()
+            recorder.send_signal(change)
+            print(file=recorder.stdin, flush=True)
+        wait_for(self.commands, "a step after the flood")
+        self.write("drained", "")
+        said = recorder.communicate()[1]
+        self.assertIn("places where data was lost", said)
+        self.assertIn("records of traffic that were lost", said)
+        self.assertEqual(self.commands()[-1], "echo after")
 
     def test_without_the_capability_it_records_the_rest(self):
         require_root()
