@@ -20,11 +20,7 @@ enum {
 };
 
 static const struct sandbox_kind *const kinds[] = {
-    &none_sandbox,
-    &bwrap_sandbox,
-    &runc_sandbox,
-    &gvisor_sandbox,
-    &vm_sandbox,
+    &none_sandbox, &bwrap_sandbox, &runc_sandbox, &gvisor_sandbox, &vm_sandbox,
 };
 
 const struct sandbox_kind *sandbox_kind_at(size_t index)
@@ -108,7 +104,7 @@ bool sandbox_confines(const struct sandbox *sandbox)
 
 bool sandbox_is_seen_from_inside(const struct sandbox *sandbox)
 {
-    return sandbox->plan.kind && sandbox->plan.kind->inside && !sandbox->plan.host_view;
+    return sandbox->plan.kind && sandbox->plan.kind->inside;
 }
 
 static bool fail_to_start(const struct sandbox *sandbox, struct error *err)

@@ -4,7 +4,7 @@
  *
  * The order of calls: sandbox_open, privilege_drop, sandbox_prepare, fork, then sandbox_exec in
  * the child and sandbox_launched in the parent, sandbox_read until the child has ended,
- * sandbox_finish, sandbox_outcome, sandbox_close. bpf/sandbox/run.h makes them all.
+ * sandbox_finish, sandbox_outcome, sandbox_close. run.h makes those from the fork to the outcome.
  */
 #pragma once
 
@@ -34,7 +34,6 @@ struct sandbox_plan {
     const char *const *hidden;  /* stay out of reach even if they lie in something shared */
     const char *const *options; /* NAME or NAME=VALUE, of those that the kind lists */
     bool network;               /* the host's network, instead of only a loopback of its own */
-    bool host_view;             /* watch from the host even a kind that has an inside source */
 };
 
 enum mount_kind {
@@ -141,7 +140,7 @@ MUST_USE bool sandbox_open(struct sandbox *sandbox, const struct sandbox_plan *p
 /* False for `none`, and for a zeroed sandbox. */
 bool sandbox_confines(const struct sandbox *sandbox);
 
-/* If so, no capture is needed, and none may be given to sandbox_exec. */
+/* If so, no capture is needed: one given to sandbox_exec sees only the runtime's own acts. */
 bool sandbox_is_seen_from_inside(const struct sandbox *sandbox);
 
 /* Until this call, `shares` and `hidden` of sandbox->plan may still be changed. */

@@ -225,8 +225,6 @@ static bool open_channels(struct vm *vm, struct sandbox *sandbox, struct error *
 
     if (pipe2(vm->reports, O_CLOEXEC | O_NONBLOCK) != 0)
         return fail_errno(err, "cannot make a pipe");
-    if (!sandbox_is_seen_from_inside(sandbox))
-        return true;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail_errno(err, "cannot make a socket for the events");
     inlet_adopt(&vm->streamed.inlet, ends[0], streamed_listener(sandbox));
@@ -290,8 +288,8 @@ static bool outcome(struct sandbox *sandbox, int *status, struct error *err)
     }
     *status = report.status;
     /* Its status is not the command's, unless a signal from here ended it. */
-    return !sandbox_is_seen_from_inside(sandbox) || vm->streamed.inlet.receiver.has_subject ||
-           WIFSIGNALED(*status) || fail(err, "the collector did not start in the guest");
+    return vm->streamed.inlet.receiver.has_subject || WIFSIGNALED(*status) ||
+           fail(err, "the collector did not start in the guest");
 }
 
 static void release(struct sandbox *sandbox)

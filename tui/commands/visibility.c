@@ -244,11 +244,10 @@ const struct command visibility_command = {
     .name = "visibility",
     .operands = "[CONFIGURATION...]",
     .summary = "measure what each sandbox hides from the host, and shows from inside",
-    .examples =
-        "sudo sysalibi visibility                # none, bwrap, runc, gvisor, gvisor-overlay,\n"
-        "sudo sysalibi visibility vm             # and vm-block, vm-9p and vm-virtiofs\n"
-        "sudo sysalibi visibility gvisor-overlay --json | jq '.[].host.delete'\n"
-        "sysalibi visibility --last --screen\n",
+    .examples = "sudo sysalibi visibility\n"
+                "sudo sysalibi visibility none bwrap runc gvisor vm-block vm-9p vm-virtiofs\n"
+                "sudo sysalibi visibility gvisor-overlay --json | jq '.[].host.delete'\n"
+                "sysalibi visibility --last --screen\n",
     .flags = flags,
     .most_operands = ANY_NUMBER,
     .prints_data = true,

@@ -35,10 +35,6 @@ static bool pass_on(struct sink *sink, const struct event *event, struct error *
 static bool prepare(struct sandbox *sandbox, struct error *err)
 {
     const char *flags[GVISOR_FLAG_COUNT + 1] = {0};
-
-    if (!sandbox_is_seen_from_inside(sandbox))
-        return gvisor_prepare(sandbox, flags, err);
-
     const char *socket = sandbox_file(sandbox, "port");
     struct inside *inside = socket ? calloc(1, sizeof *inside) : NULL;
 

@@ -55,7 +55,7 @@ MUST_USE int initramfs_make(const struct machine *machine, struct error *err);
 /* What QEMU is given. */
 struct machine_files {
     int initramfs;
-    int console, events; /* sockets; with -1, the events are thrown away */
+    int console, events; /* sockets */
     int log;             /* takes its messages and the kernel's */
 };
 

@@ -180,9 +180,7 @@ static bool add_mounts(const struct machine *machine, int log, struct error *err
 
 static void add_port(struct sandbox *sandbox, const char *number, int socket)
 {
-    const char *backend =
-        socket < 0 ? WORD(sandbox, "null,id=port%s", number)
-                   : WORD(sandbox, "socket,id=port%s,fd=%d", number, handed_down(socket));
+    const char *backend = WORD(sandbox, "socket,id=port%s,fd=%d", number, handed_down(socket));
 
     sandbox_add_words(sandbox,
                       NAMES("-chardev", backend, "-device",

@@ -245,7 +245,7 @@ bool machine_run(struct machine *machine, int events, int *status, struct error 
 
     if (relay.is_raw)
         tcsetattr(STDIN_FILENO, TCSADRAIN, &relay.modes);
-    if (ok && relay.is_up && events >= 0)
+    if (ok && relay.is_up)
         await_last_events(&relay, events);
     kill(qemu, SIGKILL);
     waitpid(qemu, NULL, 0);
