@@ -9,9 +9,6 @@
 
 #define HEAD_SIZE (64 * KIB)
 
-/* The agent can put a pipe at a path, and that must not stall the recorder. */
-#define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
-
 struct tail {
     char *path;
     struct import_options options;
@@ -36,40 +33,35 @@ bool tail_recognises(const char *path)
     return reader_for(path) != NULL;
 }
 
-static const struct record_reader *reader_for_contents(const char *path)
+static const struct record_reader *reader_for_contents(int file)
 {
     char head[HEAD_SIZE];
-    int fd = open(path, OPEN_FLAGS);
-
-    if (fd < 0)
-        return NULL;
-
-    ssize_t size = pread(fd, head, sizeof head, 0);
+    ssize_t size = pread(file, head, sizeof head, 0);
     const struct format *format =
         size > 0 ? format_recognising((struct bytes){head, (size_t)size}) : NULL;
 
-    close(fd);
     return format ? format->records : NULL;
 }
 
-bool tail_recognises_contents(const char *path)
+bool tail_recognises_contents(int file)
 {
-    return reader_for_contents(path) != NULL;
+    return reader_for_contents(file) != NULL;
 }
 
-static bool start(struct tail *tail, const char *path, struct sink *sink, struct error *err)
+static bool start(struct tail *tail, int file, const char *path, struct sink *sink,
+                  struct error *err)
 {
     const struct record_reader *reader = reader_for(path);
 
     if (!reader)
-        reader = reader_for_contents(path);
+        reader = reader_for_contents(file);
     if (!reader)
         return fail(err, "no known harness keeps a transcript there");
     tail->path = strdup(path);
     if (!tail->path)
         return fail_memory(err);
 
-    int fd = open(path, OPEN_FLAGS);
+    int fd = fcntl(file, F_DUPFD_CLOEXEC, 0);
 
     if (fd < 0)
         return fail_errno(err, "cannot open");
@@ -83,11 +75,11 @@ static bool start(struct tail *tail, const char *path, struct sink *sink, struct
     return tail->reading.input && feed_open(&tail->feed, reader, &tail->reading, err);
 }
 
-struct tail *tail_open(const char *path, struct sink *sink, struct error *err)
+struct tail *tail_open(int file, const char *path, struct sink *sink, struct error *err)
 {
     struct tail *tail = calloc(1, sizeof(*tail));
 
-    if (tail ? start(tail, path, sink, err) : fail_memory(err))
+    if (tail ? start(tail, file, path, sink, err) : fail_memory(err))
         return tail;
     error_prefix(err, "%s", path);
     tail_close(tail);

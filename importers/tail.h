@@ -10,10 +10,13 @@ struct tail;
 bool tail_recognises(const char *path);
 
 /* Whether a file of any name already starts as a transcript that can be followed. */
-bool tail_recognises_contents(const char *path);
+bool tail_recognises_contents(int file);
 
-/* Borrows the sink. A file that is recognised by its name need not hold anything yet. */
-MUST_USE struct tail *tail_open(const char *path, struct sink *sink, struct error *err);
+/*
+ * Borrows the sink, and reads through a copy of `file`, which is open on `path`. A file that is
+ * recognised by its name need not hold anything yet.
+ */
+MUST_USE struct tail *tail_open(int file, const char *path, struct sink *sink, struct error *err);
 
 /* Sends the whole records that have been added since the last call. Never waits. */
 MUST_USE bool tail_poll(struct tail *tail, struct error *err);

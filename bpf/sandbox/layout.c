@@ -56,14 +56,31 @@ static const struct sandbox_mount *mount_holding(const struct sandbox *sandbox, 
     return NULL;
 }
 
+/* A guest can make up a path, and these could lead around a cover or out of a mount. */
+static bool has_detour(const char *path)
+{
+    return strstr(path, "/../") || strstr(path, "/./") || strstr(path, "//");
+}
+
 bool sandbox_host_path(const struct sandbox *sandbox, const char *path, struct buf *out)
 {
     const struct sandbox_mount *mount = mount_holding(sandbox, path);
 
-    if (!mount || mount->kind == MOUNT_SYMLINK || strstr(path, "/../"))
+    if (!mount || mount->kind == MOUNT_SYMLINK || has_detour(path))
         return false;
     buf_printf(out, "%s%s", mount->source, path + strlen(mount->target));
     return !out->failed;
+}
+
+bool sandbox_can_write(const struct sandbox *sandbox, const char *host_path)
+{
+    for (size_t i = 0; i < sandbox->mounts.count; i++) {
+        const struct sandbox_mount *mount = &sandbox->mounts.items[i];
+
+        if (mount->kind == MOUNT_WRITABLE && path_within(host_path, mount->source))
+            return true;
+    }
+    return false;
 }
 
 static bool make_private_folder(struct sandbox *sandbox, struct error *err)

@@ -175,6 +175,9 @@ MUST_USE bool sandbox_outcome(struct sandbox *sandbox, int *status, struct error
 /* Appends where the host keeps a path that the command sees. False if it keeps no such path. */
 bool sandbox_host_path(const struct sandbox *sandbox, const char *path, struct buf *out);
 
+/* Whether the command can change what lies at this path of the host's, which is resolved. */
+bool sandbox_can_write(const struct sandbox *sandbox, const char *host_path);
+
 /* Removes all that it made. Accepts a zeroed sandbox. */
 void sandbox_close(struct sandbox *sandbox);
 

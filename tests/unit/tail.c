@@ -53,6 +53,17 @@ static void trickle(int fd, const char *text, struct tail *tail)
     }
 }
 
+static struct tail *follow(const char *path, struct notes *notes)
+{
+    struct error err;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct tail *tail = tail_open(file, path, &notes->sink, &err);
+
+    assert_ok(tail, &err);
+    close(file);
+    return tail;
+}
+
 TEST(records_are_sent_as_soon_as_they_are_whole)
 {
     char folder[] = "/tmp/sysalibi-tail-XXXXXX";
@@ -70,9 +81,8 @@ TEST(records_are_sent_as_soon_as_they_are_whole)
     buf_add_text(&path, "/rollout-1.jsonl");
 
     int fd = open(buf_text(&path), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    struct tail *tail = tail_open(buf_text(&path), &notes.sink, &err);
+    struct tail *tail = follow(buf_text(&path), &notes);
 
-    assert_ok(tail, &err);
     trickle(fd,
             "{\"type\":\"session_meta\",\"payload\":{\"id\":\"s\"}}\n{\"broken\n"
             "{\"type\":\"response_item\",\"payload\":{\"type\":\"function_call\",\"call_id\":\"a\","
@@ -104,14 +114,12 @@ TEST(a_gemini_message_is_followed_as_it_changes)
     char path[] = "/tmp/sysalibi-tail-XXXXXX";
     static const char header[] = "{\"sessionId\":\"s\",\"projectHash\":\"p\"}\n";
     struct notes notes = {.sink = {.describe = ignore_description, note_step, note_result}};
-    struct error err;
     int fd = mkstemp(path);
 
     require(fd >= 0 && write(fd, header, sizeof header - 1) == (ssize_t)sizeof header - 1);
 
-    struct tail *tail = tail_open(path, &notes.sink, &err);
+    struct tail *tail = follow(path, &notes);
 
-    assert_ok(tail, &err);
     trickle(fd,
             "{\"id\":\"m\",\"type\":\"gemini\",\"toolCalls\":[{\"id\":\"c\","
             "\"name\":\"run_shell_command\",\"args\":{\"command\":\"ls\"}}]}\n",

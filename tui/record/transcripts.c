@@ -1,16 +1,17 @@
 #include "tui/record/transcripts.h"
 
 #include <fts.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "bpf/sandbox/sandbox.h"
 #include "core/base/arena.h"
 #include "core/base/clock.h"
 #include "core/base/strings.h"
 #include "importers/tail.h"
+#include "tui/record/reach.h"
 
 /* Each takes a descriptor and buffers, and the agent decides how many there are. */
 #define MOST_TRANSCRIPTS 512
@@ -115,32 +116,20 @@ static bool ignore_finish(struct sink *sink, struct error *err)
     return true;
 }
 
+static void note_problem(struct transcripts *all, const struct error *cause)
+{
+    if (!*all->problem.text)
+        all->problem = *cause;
+}
+
 static void give_up(struct transcript *transcript, const struct error *cause)
 {
-    if (!*transcript->all->problem.text)
-        transcript->all->problem = *cause;
+    note_problem(transcript->all, cause);
     tail_close(transcript->tail);
     transcript->tail = NULL;
 }
 
-/* The event's path is as its process saw it, which may be from another mount namespace. */
-static const char *reachable_path(const struct transcripts *all, struct buf *inside,
-                                  const struct event *event)
-{
-    struct stat theirs, ours;
-
-    if (all->sandbox)
-        return sandbox_host_path(all->sandbox, event->path, inside) ? buf_text(inside) : NULL;
-    buf_printf(inside, "/proc/%" PRId64 "/root%s", event->process.pid, event->path);
-    if (inside->failed || stat(buf_text(inside), &theirs) != 0)
-        return event->path;
-    if (stat(event->path, &ours) == 0 && ours.st_dev == theirs.st_dev &&
-        ours.st_ino == theirs.st_ino)
-        return event->path;
-    return buf_text(inside);
-}
-
-static bool add_transcript(struct transcripts *all, const char *path, struct error *err)
+static bool add_transcript(struct transcripts *all, int file, const char *path, struct error *err)
 {
     struct transcript **slot = ARRAY_PUSH(&all->files);
     struct transcript *transcript = slot ? calloc(1, sizeof *transcript) : NULL;
@@ -157,7 +146,7 @@ static bool add_transcript(struct transcripts *all, const char *path, struct err
     transcript->path = arena_text(&transcript->arena, path);
     if (!transcript->path)
         return fail_memory(err);
-    transcript->tail = tail_open(path, &transcript->sink, &cause);
+    transcript->tail = tail_open(file, path, &transcript->sink, &cause);
     if (!transcript->tail)
         give_up(transcript, &cause);
     return true;
@@ -168,18 +157,16 @@ static bool has_tried(const struct transcripts *all, const char *name)
     return map_find(&all->paths, name, strlen(name)) != NULL;
 }
 
-/* `name` is how the file was come by, and `path` how to reach it. */
-static bool follow(struct transcripts *all, const char *name, const char *path, struct error *err)
+static bool mark_tried(struct transcripts *all, const char *path, struct error *err)
+{
+    return map_put(&all->paths, path, strlen(path)) || fail_memory(err);
+}
+
+static bool follow(struct transcripts *all, int file, const char *path, struct error *err)
 {
     struct stat status;
 
-    if (all->files.count == MOST_TRANSCRIPTS) {
-        error_set(&all->problem, "only the first %d transcripts are followed", MOST_TRANSCRIPTS);
-        return true;
-    }
-    if (!map_put(&all->paths, name, strlen(name)))
-        return fail_memory(err);
-    if (stat(path, &status) == 0) {
+    if (fstat(file, &status) == 0) {
         const uint64_t inode[] = {status.st_dev, status.st_ino};
 
         if (map_find(&all->inodes, inode, sizeof inode))
@@ -187,21 +174,35 @@ static bool follow(struct transcripts *all, const char *name, const char *path, 
         if (!map_put(&all->inodes, inode, sizeof inode))
             return fail_memory(err);
     }
-    return add_transcript(all, path, err);
+    return add_transcript(all, file, path, err);
+}
+
+static bool has_room(struct transcripts *all)
+{
+    return all->files.count < MOST_TRANSCRIPTS ||
+           fail(&all->problem, "only the first %d transcripts are followed", MOST_TRANSCRIPTS);
 }
 
 bool transcripts_notice(struct transcripts *all, const struct event *event, struct error *err)
 {
-    struct buf inside = {0};
+    struct error cause;
 
     if (event->kind != EVENT_WRITE || event->error || !event->path ||
-        !tail_recognises(event->path) || has_tried(all, event->path))
+        !tail_recognises(event->path) || has_tried(all, event->path) || !has_room(all))
         return true;
+    if (!mark_tried(all, event->path, err))
+        return false;
 
-    const char *path = reachable_path(all, &inside, event);
-    bool ok = !path || follow(all, event->path, path, err);
+    int file = reach_written_file(all->sandbox, event, &cause);
 
-    buf_free(&inside);
+    if (file < 0) {
+        note_problem(all, &cause);
+        return true;
+    }
+
+    bool ok = follow(all, file, event->path, err);
+
+    close(file);
     return ok;
 }
 
@@ -212,10 +213,22 @@ static bool is_wanted(const struct transcripts *all, const FTSENT *entry)
 
     if (entry->fts_info != FTS_F || has_tried(all, entry->fts_path))
         return false;
-    if (entry->fts_level > FTS_ROOTLEVEL &&
-        (!ends_with(entry->fts_name, ".jsonl") || changed->tv_sec < all->start_ns / NS_PER_SECOND))
-        return false;
-    return tail_recognises_contents(entry->fts_path);
+    return entry->fts_level == FTS_ROOTLEVEL || (ends_with(entry->fts_name, ".jsonl") &&
+                                                 changed->tv_sec >= all->start_ns / NS_PER_SECOND);
+}
+
+static bool try_named(struct transcripts *all, const char *path, struct error *err)
+{
+    int file = reach_named_file(all->sandbox, path, &(struct error){0});
+
+    if (file < 0)
+        return true;
+
+    bool ok = !tail_recognises_contents(file) || !has_room(all) ||
+              (mark_tried(all, path, err) && follow(all, file, path, err));
+
+    close(file);
+    return ok;
 }
 
 /* `found` is set if a transcript there is being followed. */
@@ -229,7 +242,7 @@ static bool search(struct transcripts *all, const char *path, bool *found, struc
         return true;
     for (const FTSENT *entry = fts_read(tree); ok && entry; entry = fts_read(tree)) {
         if (is_wanted(all, entry))
-            ok = follow(all, entry->fts_path, entry->fts_path, err);
+            ok = try_named(all, entry->fts_path, err);
         *found |= has_tried(all, entry->fts_path);
     }
     fts_close(tree);
