@@ -20,6 +20,8 @@ struct capture {
     pid_t helper;
     int control;
     int records;
+    bool is_keeper;
+    struct helper_reply ready;
     struct decoder decoder;
     struct existing existing; /* until it is handed over */
     size_t held;
@@ -65,7 +67,10 @@ static bool fork_helper(struct capture *capture, const struct scope *target, int
         capture->helper = fork();
     if (capture->helper == 0) {
         close_channels(capture->control, capture->records);
-        helper_run(target, control, records, tls);
+        if (capture->is_keeper)
+            helper_keep_cgroup(control);
+        else
+            helper_run(target, control, records, tls);
         _exit(EXIT_SUCCESS);
     }
     if (capture->helper < 0)
@@ -97,22 +102,36 @@ struct capture *capture_start_tapping(const struct scope *target, int tls, event
                                       void *context, struct error *err)
 {
     struct capture *capture = calloc(1, sizeof *capture);
-    struct helper_reply ready;
 
     if (!capture) {
         error_set(err, "out of memory");
         return NULL;
     }
     capture->helper = capture->control = capture->records = -1;
+    capture->is_keeper = !handle;
     capture->decoder.handle = handle;
     capture->decoder.context = context;
     capture->decoder.clock_offset_ns = clock_wall_ns() - clock_boot_ns();
     capture->existing.time_ns = clock_wall_ns();
 
-    if (fork_helper(capture, target, tls, err) && receive_reply(capture->control, &ready, err) &&
-        receive_existing(capture, ready.found, err))
+    if (fork_helper(capture, target, tls, err) &&
+        receive_reply(capture->control, &capture->ready, err) &&
+        receive_existing(capture, capture->ready.found, err))
         return capture;
     capture_free(capture);
+    return NULL;
+}
+
+struct capture *capture_start_keeper(struct error *err)
+{
+    return capture_start(NULL, NULL, NULL, err);
+}
+
+const char *capture_cgroup(const struct capture *capture, struct error *err)
+{
+    if (*capture->ready.cgroup)
+        return capture->ready.cgroup;
+    *err = capture->ready.error;
     return NULL;
 }
 
@@ -120,6 +139,23 @@ static bool send_request(int control, char request, struct error *err)
 {
     return send(control, &request, sizeof request, MSG_NOSIGNAL) >= 0 ||
            fail_errno(err, "cannot reach the privileged helper");
+}
+
+static bool ask(int control, char request, struct error *err)
+{
+    struct helper_reply reply;
+
+    return send_request(control, request, err) && receive_reply(control, &reply, err);
+}
+
+bool capture_hurry(const struct capture *capture, struct error *err)
+{
+    return capture->is_keeper || ask(capture->control, HELPER_HURRY, err);
+}
+
+bool capture_gather(const struct capture *capture, struct error *err)
+{
+    return capture->is_keeper || ask(capture->control, HELPER_GATHER, err);
 }
 
 bool capture_join(const struct capture *capture, struct error *err)
@@ -134,9 +170,7 @@ int capture_join_descriptor(const struct capture *capture)
 
 bool capture_join_through(int descriptor, struct error *err)
 {
-    struct helper_reply reply;
-
-    return send_request(descriptor, HELPER_ADOPT_ME, err) && receive_reply(descriptor, &reply, err);
+    return ask(descriptor, HELPER_ADOPT_ME, err);
 }
 
 int capture_descriptor(const struct capture *capture)

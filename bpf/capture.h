@@ -28,6 +28,21 @@ MUST_USE struct capture *capture_start_tapping(const struct scope *target, int t
                                                event_handler *handle, void *context,
                                                struct error *err);
 
+/*
+ * A helper with no probes, which only keeps those that join in a cgroup, for a sandbox that is
+ * seen from inside. It gives no events: do not read from it or finish it.
+ */
+MUST_USE struct capture *capture_start_keeper(struct error *err);
+
+/* The folder of the cgroup that the helper made. Fails with the reason why there is none. */
+MUST_USE const char *capture_cgroup(const struct capture *capture, struct error *err);
+
+/* Has events passed on within a few milliseconds, at some cost in CPU. */
+MUST_USE bool capture_hurry(const struct capture *capture, struct error *err);
+
+/* Brings the watched processes that have left the cgroup back into it. */
+MUST_USE bool capture_gather(const struct capture *capture, struct error *err);
+
 /* For a forked child, just before its exec: it and its descendants are recorded from here on. */
 MUST_USE bool capture_join(const struct capture *capture, struct error *err);
 

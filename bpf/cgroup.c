@@ -132,7 +132,7 @@ static bool make_folder(struct cgroup *cgroup, struct error *err)
     if (!find_own_folder(cgroup->parent))
         return fail(err, "cgroup v2 is not mounted: mount it with `mount -t cgroup2 none DIR`, or "
                          "boot with systemd.unified_cgroup_hierarchy=1");
-    if (!join_path(cgroup->path, cgroup->parent, "sysalibi-XXXXXX") || !mkdtemp(cgroup->path))
+    if (!join_path(cgroup->path, cgroup->parent, CGROUP_PREFIX "XXXXXX") || !mkdtemp(cgroup->path))
         return fail(err,
                     "cannot make a cgroup in %s (%s): use sudo or a cgroup delegated to you; in a "
                     "container, mount cgroup v2 writable",
@@ -163,17 +163,58 @@ uint64_t cgroup_id(const struct cgroup *cgroup)
     return cgroup->id;
 }
 
-static bool move_process(long pid, const char *folder)
+const char *cgroup_folder(const struct cgroup *cgroup)
+{
+    return cgroup->path;
+}
+
+static bool write_number(const char *folder, const char *name, long number)
 {
     char path[PATH_MAX];
-    int procs = join_path(path, folder, "cgroup.procs") ? open(path, O_WRONLY | O_CLOEXEC) : -1;
+    int file = join_path(path, folder, name) ? open(path, O_WRONLY | O_CLOEXEC) : -1;
 
-    if (procs < 0)
+    if (file < 0)
         return false;
 
-    bool moved = dprintf(procs, "%ld", pid) > 0;
-    close(procs);
-    return moved;
+    bool written = dprintf(file, "%ld", number) > 0;
+    close(file);
+    return written;
+}
+
+static bool move_process(long pid, const char *folder)
+{
+    return write_number(folder, "cgroup.procs", pid);
+}
+
+/* By the cgroup's own name, which is random, so that it does not matter where it is mounted. */
+static bool runs_outside(long pid, const char *folder)
+{
+    char name[PATH_MAX], state[PATH_MAX];
+
+    return read_process(pid, "cgroup", "0::", name) && !strstr(name, path_leaf(folder)) &&
+           read_process(pid, "status", "State:\t", state) && *state != 'Z' && *state != 'X';
+}
+
+bool cgroup_bring_back(struct cgroup *cgroup, pid_t pid)
+{
+    return runs_outside(pid, cgroup->path) && move_process(pid, cgroup->path);
+}
+
+void cgroup_thaw(const struct cgroup *cgroup)
+{
+    write_number(cgroup->path, "cgroup.freeze", 0);
+}
+
+bool cgroup_is_foreign_to(const char *folder, pid_t pid)
+{
+    char parent[PATH_MAX];
+
+    for (long ancestor = pid; read_process(ancestor, "status", "PPid:", parent);) {
+        ancestor = strtol(parent, NULL, 10);
+        if (ancestor == getpid())
+            return false;
+    }
+    return runs_outside(pid, folder);
 }
 
 bool cgroup_adopt(struct cgroup *cgroup, pid_t pid, struct error *err)
@@ -237,4 +278,15 @@ bool cgroup_remove(struct cgroup *cgroup, struct error *err)
         error_set_errno(err, "cannot remove the cgroup %s", cgroup->path);
     free(cgroup);
     return removed;
+}
+
+bool cgroup_remove_orphan(const char *folder, struct error *err)
+{
+    struct cgroup *cgroup = calloc(1, sizeof *cgroup);
+
+    if (!cgroup)
+        return fail_memory(err);
+    snprintf(cgroup->path, PATH_MAX, "%s", folder);
+    snprintf(cgroup->parent, PATH_MAX, "%.*s", (int)(path_leaf(folder) - folder), folder);
+    return cgroup_remove(cgroup, err);
 }

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -17,6 +18,9 @@
 
 enum {
     DRAIN_INTERVAL_MS = 25,
+    HURRIED_INTERVAL_MS = 4,
+    /* Those outside may fork while they are brought back. */
+    GATHERING_ROUNDS = 100,
     /* Children often end just after their parent, and should be seen to. */
     STRAGGLER_GRACE_MS = 250,
     STRAGGLER_PAUSE_MS = 5,
@@ -28,6 +32,8 @@ struct helper {
     struct scope scope;
     struct census census;
     struct cgroup *cgroup; /* NULL unless the helper made one */
+    struct error why_no_cgroup;
+    bool hurries;
     struct spool *spool;
     struct probes *probes;
 };
@@ -59,19 +65,21 @@ static bool take_census(struct helper *helper, struct error *err)
 /* The probes follow a process tree without a cgroup too, so the lack of one is no failure. */
 static void make_cgroup(struct helper *helper)
 {
-    struct error ignored;
-
-    helper->cgroup = cgroup_create(&ignored);
+    helper->cgroup = cgroup_create(&helper->why_no_cgroup);
     helper->scope.cgroup = helper->cgroup ? cgroup_id(helper->cgroup) : 0;
+}
+
+static bool ask_for_credentials(int control, struct error *err)
+{
+    const int on = 1;
+
+    return setsockopt(control, SOL_SOCKET, SO_PASSCRED, &on, sizeof on) == 0 ||
+           fail_errno(err, "cannot set up the helper's socket");
 }
 
 static bool set_up(struct helper *helper, const struct scope *target, struct error *err)
 {
-    const int on = 1;
-
-    if (setsockopt(helper->control, SOL_SOCKET, SO_PASSCRED, &on, sizeof on) != 0)
-        return fail_errno(err, "cannot set up the helper's socket");
-    if (!probes_check(err))
+    if (!ask_for_credentials(helper->control, err) || !probes_check(err))
         return false;
     helper->spool = spool_new(SPOOL_MEMORY, spool_folder(), err);
     if (!helper->spool)
@@ -93,8 +101,10 @@ static void send_reply(const struct helper *helper, const struct helper_reply *r
 static void announce(const struct helper *helper)
 {
     const struct census *census = &helper->census;
-    struct helper_reply ready = {.ok = true};
+    struct helper_reply ready = {.ok = true, .error = helper->why_no_cgroup};
 
+    if (helper->cgroup)
+        (void)snprintf(ready.cgroup, sizeof ready.cgroup, "%s", cgroup_folder(helper->cgroup));
     for (size_t i = 0; i < census->count; i++)
         ready.found += census->items[i].was_found != 0;
     send_reply(helper, &ready);
@@ -130,7 +140,22 @@ static bool adopt(struct helper *helper, pid_t pid, struct error *err)
     if (helper->cgroup && !cgroup_adopt(helper->cgroup, pid, err))
         return false;
     helper->scope.root = pid;
-    return take_census(helper, err);
+    return !helper->probes || take_census(helper, err);
+}
+
+static bool gather(struct helper *helper, struct error *err)
+{
+    bool moved = helper->cgroup != NULL;
+
+    helper->scope.root = 0; /* its pid may be another's by now */
+    for (int round = 0; moved && round < GATHERING_ROUNDS; round++) {
+        if (!take_census(helper, err))
+            return false;
+        moved = false;
+        for (size_t i = 0; i < helper->census.count; i++)
+            moved |= cgroup_bring_back(helper->cgroup, (pid_t)helper->census.items[i].process.pid);
+    }
+    return true;
 }
 
 static bool pass_on(struct helper *helper, struct error *err)
@@ -163,6 +188,12 @@ static bool answer_request(struct helper *helper)
         return false;
     if (request == HELPER_ADOPT_ME)
         reply.ok = adopt(helper, sender, &reply.error);
+    else if (!helper->probes)
+        error_set(&reply.error, "the helper only keeps a cgroup");
+    else if (request == HELPER_HURRY)
+        reply.ok = helper->hurries = true;
+    else if (request == HELPER_GATHER)
+        reply.ok = gather(helper, &reply.error);
     else if (request == HELPER_CATCH_UP)
         reply.ok = catch_up(helper, &reply.error);
     else
@@ -185,7 +216,9 @@ static bool serve(struct helper *helper, struct error *err)
             {.fd = spool_is_empty(helper->spool) ? -1 : helper->records, .events = POLLOUT},
         };
         bool more_now = !emptied && !spool_is_full(helper->spool);
-        poll(waits, COUNT_OF(waits), more_now ? 0 : DRAIN_INTERVAL_MS);
+        int interval_ms = helper->hurries ? HURRIED_INTERVAL_MS : DRAIN_INTERVAL_MS;
+
+        poll(waits, COUNT_OF(waits), more_now ? 0 : interval_ms);
         if (waits[0].revents && !answer_request(helper))
             return true;
     }
@@ -243,7 +276,10 @@ void helper_run(const struct scope *target, int control, int records, int tls)
         if (tls >= 0)
             start_tapper(&helper, tls);
         announce(&helper);
-        reply.ok = serve(&helper, &reply.error) && wait_for_stragglers(&helper, &reply.error) &&
+        reply.ok = serve(&helper, &reply.error);
+        if (helper.cgroup) /* a hold must not outlast the recorder */
+            cgroup_thaw(helper.cgroup);
+        reply.ok = reply.ok && wait_for_stragglers(&helper, &reply.error) &&
                    pass_on_the_rest(&helper, &reply.error);
         reply.survivors = (int)helper.census.count;
     }
@@ -255,5 +291,23 @@ void helper_run(const struct scope *target, int control, int records, int tls)
     struct error leftover;
     if (helper.cgroup && !cgroup_remove(helper.cgroup, &leftover) && reply.ok)
         reply.error = leftover;
+    send_reply(&helper, &reply);
+}
+
+void helper_keep_cgroup(int control)
+{
+    struct helper helper = {.control = control};
+    struct helper_reply reply = {0};
+
+    leave_terminal();
+    if (ask_for_credentials(control, &reply.error))
+        helper.cgroup = cgroup_create(&reply.error);
+    if (helper.cgroup) {
+        announce(&helper);
+        while (answer_request(&helper))
+            continue;
+        cgroup_thaw(helper.cgroup);
+        reply.ok = cgroup_remove(helper.cgroup, &reply.error);
+    }
     send_reply(&helper, &reply);
 }

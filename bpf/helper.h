@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <limits.h>
+
 #include "bpf/scope.h"
 #include "core/base/error.h"
 
@@ -14,12 +16,15 @@
 enum helper_request {
     HELPER_ADOPT_ME = 1, /* starts to watch the sender, as the kernel names it */
     HELPER_CATCH_UP,     /* is answered once all that was recorded before it has been passed on */
+    HELPER_HURRY,        /* passes records on sooner from now on */
+    HELPER_GATHER,       /* brings the watched processes that have left the cgroup back into it */
 };
 
 struct helper_reply {
     bool ok;
-    size_t found;  /* in the first reply: how many messages of a wire_member follow */
-    int survivors; /* in the last reply: processes that were left running */
+    size_t found;          /* in the first reply: how many messages of a wire_member follow */
+    int survivors;         /* in the last reply: processes that were left running */
+    char cgroup[PATH_MAX]; /* in the first reply: its folder, or else `error` says why not */
     struct error error;
 };
 
@@ -29,3 +34,6 @@ struct helper_reply {
  * `tls` is -1, it forks a second privileged process for that socket: see bpf/tls/tapper.h.
  */
 void helper_run(const struct scope *target, int control, int records, int tls);
+
+/* The life of one that only keeps a cgroup for those that ask, and thaws it at the end. */
+void helper_keep_cgroup(int control);

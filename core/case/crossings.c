@@ -23,7 +23,7 @@ bool case_read_high_scores(struct casefile *cf, int64_t trajectory, const char *
     struct query q = QUERY(cf,
                            "SELECT step, value FROM score WHERE trajectory = ?"
                            " AND monitor = (SELECT key FROM monitor WHERE name = ?)"
-                           " AND step > 0 AND value >= ? AND NOT echo ORDER BY step",
+                           " AND value >= ? AND NOT echo ORDER BY step",
                            sql_int(trajectory), sql_text(monitor), sql_real(least));
 
     while (query_row(&q)) {

@@ -75,6 +75,11 @@ bool speakers_include(const struct speakers *speakers, int64_t pid)
     return voice_of(speakers, pid) == VOICE_MESSENGER;
 }
 
+bool speakers_exclude(const struct speakers *speakers, int64_t pid)
+{
+    return voice_of(speakers, pid) == VOICE_BARRED;
+}
+
 void speakers_free(struct speakers *speakers)
 {
     map_free(&speakers->voices, NULL);

@@ -23,4 +23,7 @@ bool speakers_know(const struct speakers *speakers, int64_t pid);
 /* False also while the process's start is yet to be added. */
 bool speakers_include(const struct speakers *speakers, int64_t pid);
 
+/* True once it is certain that the process will not be heard. */
+bool speakers_exclude(const struct speakers *speakers, int64_t pid);
+
 void speakers_free(struct speakers *speakers);

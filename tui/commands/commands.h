@@ -13,6 +13,9 @@ extern const struct command demo_command;
 extern const struct command import_command;
 extern const struct command record_command;
 extern const struct command watch_command;
+extern const struct command hold_command; /* with the next two */
+extern const struct command resume_command;
+extern const struct command end_command;
 extern const struct command listen_command;
 extern const struct command collect_command;
 extern const struct command replay_command;

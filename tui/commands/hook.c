@@ -13,6 +13,7 @@
 
 #define PAYLOAD_WAIT_NS NS_PER_SECOND
 #define READ_SIZE MIB
+#define EXIT_BLOCKS_THE_CALL 2
 #define DEFAULT_TOOL "shell"
 
 static bool is_whole(const struct buf *payload)
@@ -104,10 +105,14 @@ static int run_hook(const struct invocation *call)
         write_plain_payload(&payload, call);
     else
         read_payload(&payload);
-    if (payload.size > 0 && !payload.failed)
-        channel_send(TOPIC_HOOK, time_ns, buf_bytes(&payload));
+
+    bool is_refused = payload.size > 0 && !payload.failed &&
+                      channel_send(TOPIC_HOOK, time_ns, buf_bytes(&payload)) == DELIVERY_REFUSED;
+
     buf_free(&payload);
-    return EXIT_DONE;
+    if (is_refused)
+        report_note(REFUSAL);
+    return is_refused ? EXIT_BLOCKS_THE_CALL : EXIT_DONE;
 }
 
 static const struct flag flags[] = {

@@ -4,7 +4,8 @@
  * recording. A sender finds it through the environment, or else by the pids of its own ancestors.
  *
  * A message is one connection with one packet, whose body comes along as a sealed memory file.
- * So a sender never waits, however long the body is and whatever state the recorder is in.
+ * So a sender need not wait, however long the body is and whatever state the recorder is in.
+ * It does wait, for an answer on the same connection, if the recorder has marked the socket.
  */
 #pragma once
 
@@ -30,16 +31,34 @@ struct message {
     struct bytes body;
     int64_t sender;     /* its pid, as the kernel tells it */
     int64_t arrival_ns; /* these two are set by channel_receive */
+    int line;           /* on which the sender waits for an answer, or -1 */
+};
+
+/* One byte each. A hang-up lets the call go, unless it was held. */
+enum answer {
+    ANSWER_GO = 1,
+    ANSWER_HELD, /* another answer follows */
 };
 
 enum delivery {
     DELIVERY_QUEUED,
     DELIVERY_NO_RECORDER,
     DELIVERY_FAILED,
+    DELIVERY_REFUSED, /* the call must not run */
 };
 
-/* Never waits. A body over the limit is sent as TOPIC_TOO_LONG. */
+#define REFUSAL "refused: calls are held for audit, and this one was not cleared"
+
+/* Waits only if the recorder holds calls, and never for a server's line. A body over the limit is
+ * sent as TOPIC_TOO_LONG. */
 enum delivery channel_send(enum topic topic, int64_t time_ns, struct bytes body);
+
+/* A sender whose message has been taken in, and who waits for the answer. */
+struct asker {
+    int line;
+    int64_t time_ns;
+    bool knows_of_hold;
+};
 
 /* The recorder's end. Start from zero. */
 struct channel {
@@ -52,6 +71,10 @@ struct channel {
     struct {
         ARRAY_OF(struct sockaddr_un);
     } aliases;
+    bool answers;
+    struct {
+        ARRAY_OF(struct asker);
+    } askers;
 };
 
 MUST_USE bool channel_open(struct channel *channel, struct error *err);
@@ -63,3 +86,20 @@ void channel_offer(struct channel *channel, int64_t pid);
 /* Takes the next message, which must be released. False if none is waiting. */
 MUST_USE bool channel_receive(struct channel *channel, struct message *message);
 void message_release(struct message *message);
+
+/* Has senders wait for an answer, or no longer. Neither does anything to a closed channel. */
+MUST_USE bool channel_start_answering(struct channel *channel, struct error *err);
+void channel_stop_answering(struct channel *channel);
+
+/* Keeps the message's sender, if it waits, for channel_answer. `time_ns` is that of its call. */
+MUST_USE bool channel_keep_asker(struct channel *channel, struct message *message, int64_t time_ns,
+                                 struct error *err);
+
+/* Whether the sender of the call that began at this time still waits. */
+bool channel_is_asked(const struct channel *channel, int64_t time_ns);
+
+/* Gives every asker the same answer. */
+void channel_answer(struct channel *channel, enum answer answer);
+
+/* Lets the sender go on, unjudged. */
+void message_hang_up(struct message *message);

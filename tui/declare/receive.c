@@ -48,6 +48,7 @@ bool channel_open(struct channel *channel, struct error *err)
 
 void channel_close(struct channel *channel)
 {
+    channel_stop_answering(channel);
     for (size_t i = 0; i < channel->callers.count; i++)
         close(channel->callers.items[i]);
     for (size_t i = 0; i < channel->aliases.count; i++)
@@ -113,7 +114,8 @@ static enum hearing hear(int caller, struct message *message)
     int file;
 
     memcpy(&file, CMSG_DATA(&attachment.header), sizeof file);
-    *message = (struct message){.topic = (enum topic)packet.topic, .time_ns = packet.time_ns};
+    *message =
+        (struct message){.topic = (enum topic)packet.topic, .time_ns = packet.time_ns, .line = -1};
 
     bool whole = size == sizeof packet &&
                  getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0 &&
@@ -137,6 +139,8 @@ static bool hear_callers(struct channel *channel, struct message *message)
     for (size_t i = 0; i < channel->callers.count;) {
         enum hearing hearing = hear(channel->callers.items[i], message);
 
+        if (hearing == HEARD_MESSAGE && channel->answers && message->topic != TOPIC_MCP_SERVER)
+            message->line = fcntl(channel->callers.items[i], F_DUPFD_CLOEXEC, 0);
         if (hearing == HEARD_NOTHING_YET)
             i++;
         else
@@ -166,6 +170,7 @@ bool channel_receive(struct channel *channel, struct message *message)
 
 void message_release(struct message *message)
 {
+    message_hang_up(message);
     if (message->body.data)
         munmap((void *)(uintptr_t)message->body.data, message->body.size);
     message->body = (struct bytes){0};

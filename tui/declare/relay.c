@@ -29,6 +29,7 @@ struct direction {
     enum topic topic;
     struct buf line;
     bool has_warned;
+    bool was_refused; /* nothing more passes, so the server sees the end of its input */
 };
 
 static volatile sig_atomic_t server_pid;
@@ -77,9 +78,14 @@ static void end_line(struct direction *direction)
     struct buf *line = &direction->line;
     enum topic topic = line->failed ? TOPIC_TOO_LONG : direction->topic;
     bool is_blank = !line->failed && strspn(buf_text(line), " \t\r") == line->size;
+    enum delivery delivery =
+        is_blank ? DELIVERY_QUEUED : channel_send(topic, clock_wall_ns(), buf_bytes(line));
 
-    if (!is_blank && channel_send(topic, clock_wall_ns(), buf_bytes(line)) == DELIVERY_FAILED &&
-        !direction->has_warned) {
+    if (delivery == DELIVERY_REFUSED) {
+        report_note(REFUSAL);
+        direction->was_refused = true;
+    }
+    if (delivery == DELIVERY_FAILED && !direction->has_warned) {
         report_note("steps may be missing: the recorder is not taking messages");
         direction->has_warned = true;
     }
@@ -88,7 +94,7 @@ static void end_line(struct direction *direction)
 
 static void copy_lines(struct direction *direction, struct bytes data)
 {
-    while (data.size > 0) {
+    while (data.size > 0 && !direction->was_refused) {
         const char *end = memchr(data.data, '\n', data.size);
         size_t size = end ? (size_t)(end - data.data) : data.size;
 
@@ -115,7 +121,7 @@ static void *pump(void *context)
         if (size <= 0)
             break;
         copy_lines(direction, (struct bytes){data, (size_t)size});
-        if (!write_all(direction->to, (struct bytes){data, (size_t)size}))
+        if (direction->was_refused || !write_all(direction->to, (struct bytes){data, (size_t)size}))
             break;
     }
     end_line(direction);

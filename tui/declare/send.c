@@ -1,6 +1,7 @@
 /* The sender's end of a channel. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,9 @@
 #include "tui/declare/wire.h"
 
 #define MOST_ANCESTORS 64
+
+/* Under the minute after which a harness may give up on its hook, and run the call. */
+#define ANSWER_PATIENCE_MS 30000
 
 static enum delivery call(int line, const struct sockaddr_un *address)
 {
@@ -115,6 +119,34 @@ static bool send_message(int line, struct packet packet, struct bytes body)
     return sent;
 }
 
+/* The recorder's own name for its socket is the path inside a sandbox too. */
+static bool recorder_answers(int line)
+{
+    struct sockaddr_un address = {0};
+    socklen_t size = sizeof address - 1;
+    struct stat status;
+
+    return getpeername(line, (struct sockaddr *)&address, &size) == 0 &&
+           stat(address.sun_path, &status) == 0 && (status.st_mode & ANSWERING_MARK);
+}
+
+/* A held call waits for as long as it takes: its harness is frozen, and cannot time it out. */
+static bool is_cleared(int line)
+{
+    struct pollfd wait = {.fd = line, .events = POLLIN};
+
+    for (bool is_held = false;; is_held = true) {
+        char answer;
+
+        if (TEMP_FAILURE_RETRY(poll(&wait, 1, is_held ? -1 : ANSWER_PATIENCE_MS)) <= 0)
+            return false;
+        if (recv(line, &answer, sizeof answer, 0) != sizeof answer)
+            return !is_held;
+        if (answer != ANSWER_HELD)
+            return answer == ANSWER_GO;
+    }
+}
+
 enum delivery channel_send(enum topic topic, int64_t time_ns, struct bytes body)
 {
     int line = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -125,6 +157,9 @@ enum delivery channel_send(enum topic topic, int64_t time_ns, struct bytes body)
     enum delivery outcome = call_recorder(line);
     if (outcome == DELIVERY_QUEUED && !send_message(line, (struct packet){topic, time_ns}, body))
         outcome = DELIVERY_FAILED;
+    if (outcome == DELIVERY_QUEUED && topic != TOPIC_MCP_SERVER && recorder_answers(line) &&
+        !is_cleared(line))
+        outcome = DELIVERY_REFUSED;
     close(line);
     return outcome;
 }

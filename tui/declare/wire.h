@@ -2,11 +2,15 @@
 #pragma once
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "tui/declare/channel.h"
 
 /* Not under $TMPDIR or $XDG_RUNTIME_DIR, which sudo and harnesses change. Takes a uid. */
 #define FOLDER_FORMAT "/tmp/sysalibi-%u"
+
+/* On the socket's file, where it shows through links and mounts, and to any environment. */
+#define ANSWERING_MARK S_ISVTX
 
 struct packet {
     int64_t topic;

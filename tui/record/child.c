@@ -121,14 +121,28 @@ static void note_stop(struct child *child, int status)
         child->stopped_by = 0;
 }
 
+/* A held signal arrives even if it is ignored, as under nohup. */
+static bool asks_for_an_end(int number)
+{
+    struct sigaction action;
+
+    return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+           sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+}
+
 void child_tend(struct child *child)
 {
     struct entry *entry = child->sandbox->entry;
     struct signalfd_siginfo signal;
     int status;
 
-    while (next_signal(child, &signal))
-        pass_on(child, &signal);
+    child->interrupt = 0;
+    while (next_signal(child, &signal)) {
+        if (asks_for_an_end((int)signal.ssi_signo))
+            child->interrupt = (int)signal.ssi_signo;
+        if (!child->ended)
+            pass_on(child, &signal);
+    }
     while (entry && entry_take_status(entry, &status))
         note_stop(child, status);
     if (child->ended || waitpid(child->pid, &status, WNOHANG | WUNTRACED | WCONTINUED) <= 0)
@@ -155,14 +169,9 @@ bool child_await_interrupt(struct child *child, struct error *err)
 bool child_interrupted(struct child *child)
 {
     struct signalfd_siginfo signal;
-    struct sigaction action;
 
     while (next_signal(child, &signal)) {
-        int number = (int)signal.ssi_signo;
-        bool ends = number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
-
-        /* A held signal arrives even if it is ignored, as under nohup. */
-        if (ends && sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        if (asks_for_an_end((int)signal.ssi_signo))
             return true;
     }
     return false;

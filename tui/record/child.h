@@ -14,6 +14,7 @@ struct child {
     pid_t pid;      /* of the sandbox's launcher, if there is one */
     int signals;    /* readable when child_tend has something to do */
     int stopped_by; /* the signal, while it is stopped and its caller should be told */
+    int interrupt;  /* a signal that asks for an end, if the last child_tend met one */
     bool ended;
     int status;     /* once it has ended: the wait status */
     int exec_error; /* errno if it could not be run; it then ends with 126 or 127 */

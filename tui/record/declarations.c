@@ -9,6 +9,7 @@
 
 /* Further messages stay in the socket's queue. */
 #define MOST_WAITING 1024
+#define MOST_ASKING 256 /* each of which takes a descriptor */
 
 /* How long a sender may go unseen while no events arrive at all. */
 #define PATIENCE_NS (10 * NS_PER_SECOND)
@@ -34,10 +35,15 @@ static bool interpret(const struct message *message, const struct node *value, s
     return message->topic == TOPIC_HOOK && declaration_of_hook(value, arena, declaration);
 }
 
+static int64_t time_of(const struct declarations *all, const struct message *message)
+{
+    return MAX(MIN(message->time_ns, message->arrival_ns), all->start_ns);
+}
+
 static bool take_value(struct declarations *all, const struct message *message,
                        const struct node *value, struct error *err)
 {
-    int64_t time_ns = MAX(MIN(message->time_ns, message->arrival_ns), all->start_ns);
+    int64_t time_ns = time_of(all, message);
     struct declaration declaration;
     struct arena arena = {0};
     bool declares = interpret(message, value, &arena, &declaration);
@@ -68,7 +74,7 @@ static bool take_message(struct declarations *all, const struct message *message
 
 static bool receive(struct declarations *all, struct error *err)
 {
-    while (all->waiting.count < MOST_WAITING) {
+    while (all->waiting.count < (all->channel.answers ? MOST_ASKING : MOST_WAITING)) {
         if (!ARRAY_RESERVE(&all->waiting, all->waiting.count + 1))
             return fail_memory(err);
         if (!channel_receive(&all->channel, &all->waiting.items[all->waiting.count]))
@@ -88,12 +94,15 @@ static bool take_waiting(struct declarations *all, int64_t overdue_ns, struct er
         struct message message = all->waiting.items[i];
         bool is_heard = speakers_include(&all->speakers, message.sender);
 
+        if (speakers_exclude(&all->speakers, message.sender))
+            message_hang_up(&message);
         if (!is_heard && message.arrival_ns >= overdue_ns) {
             all->waiting.items[kept++] = message;
             continue;
         }
         all->refused += !is_heard;
-        ok = ok && (!is_heard || take_message(all, &message, err));
+        ok = ok && (!is_heard || take_message(all, &message, err)) &&
+             channel_keep_asker(&all->channel, &message, time_of(all, &message), err);
         message_release(&message);
     }
     all->waiting.count = kept;

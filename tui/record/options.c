@@ -24,6 +24,9 @@ const struct flag recording_flags[] = {
     {"transcript", "PATH", "follow this transcript, or those in this folder; may be repeated"},
     {"tls", NULL, "take steps from the model traffic of programs that use OpenSSL"},
     KEEP_SECRETS_FLAG,
+    {"hold-at", "SCORE", "freeze CMD after a step scores this, until you resume or end it"},
+    {"calibrate", "D", "let --hold-at be a budget, such as 1%, on this honest dataset"},
+    {"monitor", "M", "hold by this built-in monitor's scores (default: combined)"},
     RULES_FLAG,
     {0},
 };
@@ -76,6 +79,7 @@ int recording_options_read(struct recording_options *options, const struct invoc
     const char *dataset = flag_value(call, "dataset");
     const char *label = flag_value(call, "label");
     struct recording_plan *plan = &options->plan;
+    struct error err;
 
     *options = (struct recording_options){0};
     *plan = (struct recording_plan){
@@ -88,6 +92,8 @@ int recording_options_read(struct recording_options *options, const struct invoc
     };
     if (label && !label_parse(label, &plan->about.label))
         return report_usage(call, "--label is honest, attack or none, not '%s'", label);
+    if (!threshold_read(&plan->hold_at, call, &err))
+        return report_usage(call, "%s", err.text);
     plan->transcripts = flag_values(call, "transcript", &options->arena, &plan->transcript_count);
     if (!plan->transcripts)
         return report_failure(&(struct error){"out of memory"});

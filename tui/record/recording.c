@@ -18,6 +18,7 @@
 #include "core/case/writer.h"
 #include "tui/cli/command.h"
 #include "tui/cli/digests.h"
+#include "tui/hold/holder.h"
 #include "tui/record/child.h"
 #include "tui/record/confinement.h"
 #include "tui/record/foreign.h"
@@ -26,6 +27,7 @@
 #include "tui/record/workload.h"
 
 #define UPDATE_INTERVAL_NS (100 * NS_PER_MS)
+#define ALERT_INTERVAL_NS (8 * NS_PER_MS) /* while a step may have to be held */
 
 struct recording {
     const struct recording_plan *plan;
@@ -34,6 +36,7 @@ struct recording {
     struct tls *tls;         /* likewise, and without --tls */
     struct sandbox sandbox;
     struct workload workload;
+    struct holder holder;
     struct child child; /* for a target, it only holds the signals */
     int64_t start_ns;
     int64_t next_update_ns;
@@ -46,9 +49,11 @@ struct recording {
 
 static bool update(struct recording *recording, struct error *err)
 {
-    bool ok = session_update(recording->session, err);
+    bool ok = session_update(recording->session, err) && holder_review(&recording->holder, err);
+    bool is_alert = holder_is_alert(&recording->holder);
 
-    recording->next_update_ns = clock_steady_ns() + UPDATE_INTERVAL_NS;
+    recording->next_update_ns =
+        clock_steady_ns() + (is_alert ? ALERT_INTERVAL_NS : UPDATE_INTERVAL_NS);
     return ok;
 }
 
@@ -65,6 +70,7 @@ static bool store_event(void *context, const struct event *event, struct error *
         return true;
     if (!workload_notice(&recording->workload, event, recording->session, err))
         return false;
+    holder_notice(&recording->holder, event);
     recording->saw_activity |= !(event->flags & EVENT_PREEXISTING);
     return session_add_event(recording->session, event, err) && update_if_due(recording, err);
 }
@@ -178,13 +184,18 @@ static bool start(struct recording *recording, struct recording_result *result, 
     if (!reserve_standard_streams(err))
         return false;
     recording->start_ns = clock_wall_ns();
-    if (!open_sources(recording, err) || !privilege_drop(err))
+    if (!open_sources(recording, err) ||
+        !holder_open(&recording->holder, &plan->hold_at, recording->capture,
+                     !plan->target && !plan->from, err) ||
+        !privilege_drop(err))
         return false;
     result->cf = plan->open_case(plan->context, err);
     if (result->cf && plan->from &&
         !foreign_await(&recording->sandbox, plan->from, &recording->child, err))
         return false;
-    if (!result->cf || !open_session(recording, result->cf, err))
+    if (!result->cf || !threshold_calibrate(&recording->holder.threshold, result->cf, err) ||
+        !open_session(recording, result->cf, err) ||
+        !holder_start(&recording->holder, recording->session, result->cf, err))
         return false;
     result->key = session_key(recording->session);
     if (recording->tls && !session_hear_traffic(recording->session, recording->tls, err))
@@ -199,11 +210,12 @@ static bool start(struct recording *recording, struct recording_result *result, 
         session_close_socket(recording->session);
     return session_export_socket(recording->session, err) &&
            confinement_prepare(&recording->sandbox, recording->session, result->cf, err) &&
-           child_start(&recording->child, &recording->sandbox, recording->capture, err);
+           child_start(&recording->child, &recording->sandbox, recording->holder.capture, err);
 }
 
 static void stop_recording(struct recording *recording)
 {
+    holder_stop(&recording->holder);
     capture_free(recording->capture);
     session_close(recording->session);
     tls_free(recording->tls);
@@ -221,6 +233,7 @@ static void wait_for_work(const struct recording *recording)
          .events = POLLIN},
         {.fd = tls_descriptor(recording->tls), .events = POLLIN},
         {.fd = entry_descriptor(recording->sandbox.entry), .events = POLLIN},
+        {.fd = holder_descriptor(&recording->holder), .events = POLLIN},
     };
     int64_t left_ns = MAX(recording->next_update_ns - clock_steady_ns(), 0);
 
@@ -232,8 +245,10 @@ static bool read_inside(struct recording *recording, struct error *err)
 {
     if (!recording->inside_failed)
         recording->inside_failed = !sandbox_read(&recording->sandbox, err);
-    if (recording->inside_failed && recording->session)
+    if (recording->inside_failed && recording->session) {
+        holder_stop(&recording->holder);
         session_cut(recording->session);
+    }
     return !recording->inside_failed;
 }
 
@@ -243,14 +258,18 @@ static bool keep_up(struct recording *recording, struct error *err)
         return false;
     if (!tls_poll(recording->tls, err))
         return false;
+    if (!holder_serve(&recording->holder, recording->child.interrupt, err))
+        return false;
     /* Stopping inside a transaction would lock other writers out of the case. */
-    return recording->child.stopped_by ? update(recording, err) : update_if_due(recording, err);
+    if (recording->child.stopped_by || (recording->child.ended && recording->plan->hold_at.monitor))
+        return update(recording, err);
+    return update_if_due(recording, err);
 }
 
 /* A failure ends the recording and never the command, whose terminal it does not write to. */
 static void follow_command(struct recording *recording)
 {
-    while (!recording->child.ended) {
+    while (!recording->child.ended || recording->holder.is_held) {
         wait_for_work(recording);
         child_tend(&recording->child);
         if (!recording->session)
@@ -401,6 +420,7 @@ bool recording_run(const struct recording_plan *plan, struct recording_result *r
     if (!start(&recording, result, err)) {
         stop_recording(&recording);
         sandbox_close(&recording.sandbox);
+        holder_close(&recording.holder);
         case_close(result->cf);
         result->cf = NULL;
         return false;
@@ -413,12 +433,14 @@ bool recording_run(const struct recording_plan *plan, struct recording_result *r
         follow_stream(&recording);
     else
         follow_command(&recording);
+    holder_stop(&recording.holder);
     result->complete = finish(&recording, &recording.failure);
     result->status = recording.child.status;
     if (plan->target || plan->from)
         result->status = W_EXITCODE(result->complete ? EXIT_DONE : EXIT_FAILED, 0);
     stop_recording(&recording);
     sandbox_close(&recording.sandbox);
+    holder_close(&recording.holder);
     report(&recording, result);
     child_release(&recording.child);
     return true;

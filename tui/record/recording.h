@@ -4,6 +4,7 @@
 #include "bpf/sandbox/sandbox.h"
 #include "core/case/case.h"
 #include "core/model/trajectory.h"
+#include "tui/hold/threshold.h"
 #include "tui/record/target.h"
 
 struct recording_plan {
@@ -17,6 +18,8 @@ struct recording_plan {
     size_t transcript_count;
 
     bool reads_tls; /* takes steps from the model traffic too */
+
+    struct threshold hold_at;
 
     /* Needs a dataset. The name, source, workspace, home and start default to the command's. */
     struct trajectory about;

@@ -184,6 +184,16 @@ bool session_remark(struct session *session, const char *step_key, const struct 
     return writer_add_remark(session->writer, step_key, remark, err);
 }
 
+bool session_commit(struct session *session, struct error *err)
+{
+    return writer_flush(session->writer, err) && case_commit(session->cf, err);
+}
+
+struct channel *session_channel(struct session *session)
+{
+    return &session->declarations.channel;
+}
+
 void session_close_socket(struct session *session)
 {
     channel_close(&session->declarations.channel);

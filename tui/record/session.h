@@ -8,6 +8,7 @@
 #include "core/model/remark.h"
 #include "core/model/trajectory.h"
 
+struct channel;
 struct sandbox;
 struct session;
 struct tls;
@@ -49,6 +50,12 @@ MUST_USE bool session_regain_sight(struct session *session, struct error *err);
 /* As writer_add_remark. The next update commits it. Call it before session_finish. */
 MUST_USE bool session_remark(struct session *session, const char *step_key,
                              const struct remark *remark, struct error *err);
+
+/* Commits remarks at once, with no update. */
+MUST_USE bool session_commit(struct session *session, struct error *err);
+
+/* Where hooks are heard and answered. It may be closed. */
+struct channel *session_channel(struct session *session);
 
 /* For a subject that cannot reach the socket, and whose pids are not the host's. */
 void session_close_socket(struct session *session);

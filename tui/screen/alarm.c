@@ -20,7 +20,7 @@ static bool announce(struct alarm *alarm, const struct score *score, struct erro
     struct place place = {shown->key, score->step};
     bool calibrated = shown->calibration.known;
 
-    if (map_find(&alarm->announced, &place, sizeof place) ||
+    if (place.step == 0 || map_find(&alarm->announced, &place, sizeof place) ||
         (calibrated && !(calibration_audit_chance(&shown->calibration, score->value) > 0)))
         return true;
     if (!map_put(&alarm->announced, &place, sizeof place))

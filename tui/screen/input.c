@@ -74,6 +74,8 @@ static bool serve_general(struct screen *screen, enum request request, struct er
         return true;
     case REQUEST_ALARM:
         return alarm_answer(&screen->alarm, screen, err);
+    case REQUEST_HOLD:
+        return hold_press(screen, err);
     case REQUEST_OUTPUT:
         return watch_open_output(screen, err);
     case REQUEST_REDRAW:

@@ -33,6 +33,7 @@ const struct binding general_bindings[] = {
     {'|', REQUEST_PAGER, false},
     {PRESS_CONTROL('T'), REQUEST_MOUSE, false},
     {'!', REQUEST_ALARM, false},
+    {'H', REQUEST_HOLD, false},
     {'?', REQUEST_HELP, false},
     {PRESS_F1, REQUEST_HELP, false},
     {PRESS_CONTROL('L'), REQUEST_REDRAW, false},

@@ -41,6 +41,7 @@
     X(SUBAGENT, "subagent", "open the subagent that this step started, or else the next")          \
     X(PARENT, "parent", "open the step that started this subagent")                                \
     X(ALARM, "alert", "open the live step that last crossed the threshold")                        \
+    X(HOLD, "hold", "freeze a live recording; once it is held, resume or end it")                  \
     X(UNFOLD, "unfold", "unfold or fold all routine evidence")                                     \
     X(RAW, "raw", "show the step's records as its source wrote them")                              \
     X(FOLLOW, "follow", "pause or resume following a live recording")                              \

@@ -48,8 +48,9 @@ static void draw(struct screen *screen)
     } else {
         struct rect foot = take_bottom(&area, 1);
 
-        alarm_draw(&screen->alarm, &area);
-        if (!watch_draw(&screen->watch, &area, &err) ||
+        if (!screen->hold.trajectory)
+            alarm_draw(&screen->alarm, &area);
+        if (!hold_draw(&screen->hold, &area, &err) || !watch_draw(&screen->watch, &area, &err) ||
             !screen->top->class->draw(screen->top, area, &err))
             footer_complain(screen, &err);
         footer_draw(screen, foot);
@@ -117,7 +118,8 @@ static void check_alarm(struct screen *screen)
 {
     struct error err;
 
-    if (!alarm_check(&screen->alarm, screen->cf, screen->choices.monitor, &err))
+    if (!alarm_check(&screen->alarm, screen->cf, screen->choices.monitor, &err) ||
+        !hold_check(&screen->hold, screen->cf, &err))
         footer_complain(screen, &err);
 }
 
@@ -225,6 +227,7 @@ static bool run_screen(struct screen *screen, int64_t trajectory, enum request r
     buf_free(&screen->search.needle);
     indexer_free(&screen->indexer);
     alarm_free(&screen->alarm);
+    arena_free(&screen->hold.arena);
     line_free(&screen->message);
     document_clear(&screen->watch.output);
     return ok;

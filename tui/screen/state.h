@@ -5,6 +5,7 @@
 
 #include "core/evidence/search.h"
 #include "core/evidence/sieve.h"
+#include "tui/hold/minutes.h"
 #include "tui/screen/alarm.h"
 #include "tui/screen/screen.h"
 #include "tui/screen/view.h"
@@ -53,6 +54,17 @@ struct watch {
     struct document output;
 };
 
+/* The first of the live recordings that are held. */
+struct hold_banner {
+    size_t count;
+    int64_t trajectory; /* 0 if there is none */
+    const char *name;
+    struct open_hold hold;
+    struct arena arena;
+    int64_t asked_trajectory; /* what the prompt is about, whatever has happened since */
+    int32_t asked_hold;
+};
+
 struct screen {
     struct casefile *cf;
     struct view *top; /* NULL once the user has quit */
@@ -68,6 +80,7 @@ struct screen {
     struct line message;
     struct watch watch;
     struct alarm alarm;
+    struct hold_banner hold;
 };
 
 /* stack.c */
@@ -100,6 +113,11 @@ bool watch_refresh(struct watch *watch);
 MUST_USE bool watch_draw(struct watch *watch, struct rect *area, struct error *err);
 MUST_USE bool watch_open_output(struct screen *screen, struct error *err);
 void screen_quit(struct screen *screen);
+
+/* hold.c. Check whenever the case has changed. Drawing takes its room off `area`. */
+MUST_USE bool hold_check(struct hold_banner *banner, struct casefile *cf, struct error *err);
+MUST_USE bool hold_draw(const struct hold_banner *banner, struct rect *area, struct error *err);
+MUST_USE bool hold_press(struct screen *screen, struct error *err);
 
 /* footer.c */
 void footer_draw(struct screen *screen, struct rect area);
