@@ -27,6 +27,7 @@ const struct command *const commands[] = {
     &ties_command,
     &review_command,
     &verify_command,
+    &export_command,
     &doctor_command,
     &visibility_command,
     NULL,

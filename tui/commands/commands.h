@@ -34,5 +34,6 @@ extern const struct command budget_command;
 extern const struct command ties_command;
 extern const struct command review_command;
 extern const struct command verify_command;
+extern const struct command export_command;
 extern const struct command doctor_command;
 extern const struct command visibility_command;

@@ -1,0 +1,117 @@
+#include "tui/cli/choose.h"
+
+#include "core/base/map.h"
+#include "core/filter/sieve.h"
+#include "core/model/shard.h"
+
+static bool add_key(struct key_list *keys, int64_t key, struct error *err)
+{
+    int64_t *slot = ARRAY_PUSH(keys);
+
+    if (!slot)
+        return fail_memory(err);
+    *slot = key;
+    return true;
+}
+
+static bool find_named(const struct invocation *call, struct casefile *cf, struct key_list *keys,
+                       struct error *err)
+{
+    struct map seen = {0};
+    bool ok = true;
+
+    for (int i = 0; ok && i < call->operand_count; i++) {
+        int64_t key;
+
+        ok = case_find(cf, call->operands[i], &key, err);
+        if (ok && !map_find(&seen, &key, sizeof key))
+            ok = map_put(&seen, &key, sizeof key) ? add_key(keys, key, err) : fail_memory(err);
+    }
+    map_free(&seen, NULL);
+    return ok;
+}
+
+/* Every --filter holds. A bad one is bad usage, but only the case knows the monitors' names. */
+static bool read_filter(const struct invocation *call, struct casefile *cf, struct arena *arena,
+                        struct filter *filter, struct chosen *chosen, struct error *err)
+{
+    struct text_list monitors = {0};
+    struct buf terms = {0};
+    size_t count = 0;
+    const char **given = flag_values(call, "filter", arena, &count);
+
+    for (size_t i = 0; given && i < count; i++)
+        buf_printf(&terms, "%s ", given[i]);
+
+    bool ok = ((given && !terms.failed) || fail_memory(err)) &&
+              case_read_monitors(cf, arena, &monitors, err);
+
+    chosen->is_bad_usage = ok && !filter_parse(filter, buf_text(&terms), &monitors, err);
+    ARRAY_FREE(&monitors);
+    buf_free(&terms);
+    return ok && !chosen->is_bad_usage;
+}
+
+static bool find_sieved(const struct invocation *call, struct casefile *cf, struct chosen *chosen,
+                        struct error *err)
+{
+    struct filter filter = {0};
+    struct sieve sieve = {.filter = &filter};
+    struct selection selection = {0};
+
+    selection.datasets = flag_values(call, "dataset", &sieve.arena, &selection.dataset_count);
+
+    bool ok = (selection.datasets || fail_memory(err)) &&
+              read_filter(call, cf, &sieve.arena, &filter, chosen, err) &&
+              sieve_start(&sieve, cf, &selection, err) && sieve_advance(&sieve, cf, INT64_MAX, err);
+
+    chosen->keys = sieve.keys;
+    sieve.keys = (struct key_list){0};
+    sieve_free(&sieve);
+    filter_free(&filter);
+    return ok;
+}
+
+static bool keep_shard(struct casefile *cf, struct shard shard, struct chosen *chosen,
+                       struct error *err)
+{
+    struct key_list *keys = &chosen->keys;
+    size_t kept = 0;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < keys->count; i++) {
+        struct stored_trajectory stored;
+        struct arena arena = {0};
+
+        ok = case_read_trajectory(cf, keys->items[i], &arena, &stored, err);
+        if (ok && shard_holds_trajectory(shard, stored.id, stored.parent_id))
+            keys->items[kept++] = stored.key;
+        arena_free(&arena);
+    }
+    chosen->elsewhere = keys->count - kept;
+    keys->count = kept;
+    return ok;
+}
+
+bool choose_trajectories(const struct invocation *call, struct casefile *cf, struct chosen *chosen,
+                         struct error *err)
+{
+    bool is_named = call->operand_count > 0;
+    struct shard shard;
+
+    chosen->is_bad_usage = true;
+    if (is_named && (flag_given(call, "dataset") || flag_given(call, "filter")))
+        return fail(err, "name the trajectories, or else choose them with --dataset or --filter");
+    if (!shard_parse(flag_value(call, "shard"), &shard, err))
+        return false;
+    chosen->is_bad_usage = false;
+    return (is_named ? find_named(call, cf, &chosen->keys, err)
+                     : find_sieved(call, cf, chosen, err)) &&
+           (shard.count == 0 || keep_shard(cf, shard, chosen, err));
+}
+
+bool chooses_all(const struct invocation *call)
+{
+    return call->operand_count == 0 && !flag_given(call, "dataset") &&
+           !flag_given(call, "filter") && !flag_given(call, "shard");
+}

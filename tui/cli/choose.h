@@ -1,0 +1,21 @@
+/* Which trajectories a command is for: its operands, or else --dataset and --filter; then --shard. */
+#pragma once
+
+#include "core/case/read.h"
+#include "tui/cli/command.h"
+
+#define SHARD_FLAG {"shard", "K/N", "only the Kth of N disjoint parts of the trajectories"}
+
+/* Start from zero, and free `keys` also after a failure. */
+struct chosen {
+    struct key_list keys; /* each once, in the order given or else oldest first */
+    size_t elsewhere;     /* those left to other shards */
+    bool is_bad_usage;    /* tells of a failure */
+};
+
+/* With no operand and none of the flags, that is all of them. To find none is no failure. */
+MUST_USE bool choose_trajectories(const struct invocation *call, struct casefile *cf,
+                                  struct chosen *chosen, struct error *err);
+
+/* Whether it has no operand and none of the flags. */
+bool chooses_all(const struct invocation *call);
