@@ -50,10 +50,10 @@ class Shell:
 
 
 @contextlib.contextmanager
-def recorded_shell(bench):
+def recorded_shell(bench, *flags):
     tracers.empty_case(bench)
     with subprocess.Popen(
-        [RELEASE, "record", "--name", "shell", "--", "sh"], cwd=bench.folder,
+        [RELEASE, "record", "--name", "shell", *flags, "--", "sh"], cwd=bench.folder,
         env=bench.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL, encoding="utf-8",
     ) as recorder:

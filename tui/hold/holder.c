@@ -172,13 +172,13 @@ static bool hold(struct holder *holder, struct cause *cause, struct error *err)
 static void explain_crossing(const struct holder *holder, const struct crossing *crossing,
                              struct cause *cause)
 {
-    bool waits = !crossing->event_ns &&
-                 channel_is_asked(session_channel(holder->session), crossing->start_ns);
+    bool waits = channel_is_asked(session_channel(holder->session), crossing->start_ns);
 
-    *cause = (struct cause){.value = waits ? HOLD_BEFORE : HOLD_AFTER,
-                            .step = crossing->step,
-                            .time_ns = crossing->event_ns ? crossing->event_ns : crossing->start_ns,
-                            .moment = crossing->event_ns ? "the event" : "the call"};
+    if (crossing->event_ns)
+        *cause = (struct cause){HOLD_AFTER, crossing->step, crossing->event_ns, "the event", {0}};
+    else
+        *cause = (struct cause){
+            waits ? HOLD_BEFORE : HOLD_TOLD, crossing->step, crossing->start_ns, "the call", {0}};
     if (crossing->step)
         buf_printf(&cause->text, "step %" PRId64, crossing->step);
     else

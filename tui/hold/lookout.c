@@ -85,7 +85,8 @@ static bool weigh(struct lookout *lookout, const struct score *score,
     }
     if (!names || arena->failed)
         return fail_memory(err);
-    if (passed != NEVER && !(fresh && value > passed))
+    /* A run with no steps yet sums up several, so its score alone says nothing of one. */
+    if ((passed != NEVER || score->step == 0) && !(fresh && value > passed))
         return true;
     for (size_t i = 0; i < findings->count; i++) {
         if (!remember(&lookout->passed, names[i], strlen(names[i]), value, err))

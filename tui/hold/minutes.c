@@ -15,6 +15,8 @@ const char *hold_caveat(const char *value)
 {
     if (text_equal(value, HOLD_BEFORE))
         return "The call has not run: resuming lets it, and ending refuses it.";
+    if (text_equal(value, HOLD_TOLD))
+        return "This hold may have come AFTER the call ran, and undoes nothing.";
     if (text_equal(value, HOLD_ASKED))
         return "A hold stops what comes next, and undoes nothing.";
     return "A hold comes AFTER the act that set it off, and undoes nothing.";
@@ -31,7 +33,7 @@ static void find_open_hold(const struct remark_list *remarks, struct open_hold *
             continue;
         if (is_one_of(remark->value, NAMES(HOLD_RESUMED, HOLD_ENDED, HOLD_LAPSED)))
             last_decision = MAX(last_decision, remark->number);
-        if (!is_one_of(remark->value, NAMES(HOLD_AFTER, HOLD_BEFORE, HOLD_ASKED)))
+        if (!is_one_of(remark->value, NAMES(HOLD_AFTER, HOLD_BEFORE, HOLD_TOLD, HOLD_ASKED)))
             continue;
         hold->number++;
         if (remark->number > hold->remark.number)

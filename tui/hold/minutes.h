@@ -13,6 +13,7 @@
 #define HOLD_ARMED "armed"
 #define HOLD_AFTER "held"            /* after an act that crossed the threshold */
 #define HOLD_BEFORE "held-before"    /* a declared call, before it ran */
+#define HOLD_TOLD "held-on-call"     /* for a call that may or may not have run */
 #define HOLD_ASKED "held-on-request" /* by a person */
 #define HOLD_MISSED "missed"         /* nothing was left to freeze */
 #define HOLD_RESUMED "resumed"

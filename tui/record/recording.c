@@ -39,7 +39,9 @@ struct recording {
     struct holder holder;
     struct child child; /* for a target, it only holds the signals */
     int64_t start_ns;
+    int64_t updated_ns;
     int64_t next_update_ns;
+    bool has_news; /* events have come since then */
     bool inside_failed;
     bool saw_activity;
     bool found_transcript;
@@ -47,13 +49,22 @@ struct recording {
     struct error failure;
 };
 
+static void hasten_update(struct recording *recording)
+{
+    if (holder_is_alert(&recording->holder))
+        recording->next_update_ns = recording->updated_ns + ALERT_INTERVAL_NS;
+}
+
 static bool update(struct recording *recording, struct error *err)
 {
     bool ok = session_update(recording->session, err) && holder_review(&recording->holder, err);
-    bool is_alert = holder_is_alert(&recording->holder);
 
-    recording->next_update_ns =
-        clock_steady_ns() + (is_alert ? ALERT_INTERVAL_NS : UPDATE_INTERVAL_NS);
+    recording->updated_ns = clock_steady_ns();
+    recording->next_update_ns = recording->updated_ns + UPDATE_INTERVAL_NS;
+    /* Once more, since a hook's message comes a little after the events of its sender. */
+    if (recording->has_news)
+        hasten_update(recording);
+    recording->has_news = false;
     return ok;
 }
 
@@ -71,6 +82,8 @@ static bool store_event(void *context, const struct event *event, struct error *
     if (!workload_notice(&recording->workload, event, recording->session, err))
         return false;
     holder_notice(&recording->holder, event);
+    recording->has_news = true;
+    hasten_update(recording);
     recording->saw_activity |= !(event->flags & EVENT_PREEXISTING);
     return session_add_event(recording->session, event, err) && update_if_due(recording, err);
 }

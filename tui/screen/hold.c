@@ -135,6 +135,9 @@ static bool ask_for_decision(struct screen *screen, struct error *err)
 
     banner->asked_trajectory = banner->trajectory;
     banner->asked_hold = banner->hold.number;
+    if (screen->alarm.unseen == 1 && screen->alarm.place.step == step &&
+        screen->alarm.place.trajectory == banner->trajectory)
+        screen->alarm.unseen = 0;
     if (!is_there && !steps_view_open(screen, banner->trajectory, step, err))
         return false;
     screen_ask(screen, "r resume, e end, any reason, then Enter: ", take_decision);
