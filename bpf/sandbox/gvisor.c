@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,6 +90,7 @@ bool gvisor_before_exec(const struct sandbox *sandbox, struct error *err)
     (void)sandbox;
     /* runsc confines itself there as the user nobody, who cannot enter a private folder. */
     unsetenv("TMPDIR");
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* nothing may run on unrecorded */
     /* Ctrl-C would end runsc, and with it the sandbox, before the command heard of it. */
     return setsid() >= 0 || fail_errno(err, "cannot give runsc a session of its own");
 }

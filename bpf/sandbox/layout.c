@@ -1,6 +1,5 @@
 #include "bpf/sandbox/layout.h"
 
-#include <fts.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bpf/sandbox/private_folder.h"
 #include "core/base/folders.h"
 #include "core/base/strings.h"
 
@@ -81,23 +81,6 @@ bool sandbox_can_write(const struct sandbox *sandbox, const char *host_path)
             return true;
     }
     return false;
-}
-
-static bool make_private_folder(struct sandbox *sandbox, struct error *err)
-{
-    const char *parent = getenv("TMPDIR");
-    char *pattern = arena_printf(&sandbox->arena, "%s/sysalibi-box-XXXXXX",
-                                 starts_with(parent, "/") ? parent : "/var/tmp");
-
-    if (!pattern)
-        return fail_memory(err);
-    if (!mkdtemp(pattern))
-        return fail_errno(err, "cannot make %s", pattern);
-
-    const char *resolved = resolve(sandbox, pattern);
-
-    sandbox->folder = resolved ? resolved : pattern;
-    return true;
 }
 
 static const char *make_folder(struct sandbox *sandbox, const char *name, struct error *err)
@@ -319,32 +302,8 @@ static bool make_environment(struct sandbox *sandbox, struct error *err)
 
 bool layout_make(struct sandbox *sandbox, struct error *err)
 {
-    return make_private_folder(sandbox, err) && add_system(sandbox, err) &&
+    return private_folder_make(sandbox, err) && add_system(sandbox, err) &&
            add_home(sandbox, err) && add_workspace(sandbox, err) && add_shares(sandbox, err) &&
            add_covers(sandbox, err) && make_environment(sandbox, err) &&
            (!sandbox->arena.failed || fail_memory(err));
-}
-
-/* The command may have left folders that their owner cannot enter or change. */
-static void remove_tree(const char *folder)
-{
-    char *const roots[] = {(char *)folder, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_XDEV, NULL);
-
-    if (!tree)
-        return;
-    for (const FTSENT *entry = fts_read(tree); entry; entry = fts_read(tree)) {
-        if (entry->fts_info == FTS_D)
-            chmod(entry->fts_accpath, S_IRWXU);
-        else
-            (void)remove(entry->fts_accpath);
-    }
-    fts_close(tree);
-}
-
-void layout_remove(struct sandbox *sandbox)
-{
-    if (sandbox->folder)
-        remove_tree(sandbox->folder);
-    ARRAY_FREE(&sandbox->mounts);
 }

@@ -8,5 +8,3 @@ MUST_USE bool layout_make(struct sandbox *sandbox, struct error *err);
 
 /* Adds only the mounts of the read-only system. */
 MUST_USE bool layout_add_system(struct sandbox *sandbox, struct error *err);
-
-void layout_remove(struct sandbox *sandbox);

@@ -9,6 +9,7 @@
 #include "bpf/sandbox/entry.h"
 #include "bpf/sandbox/kinds.h"
 #include "bpf/sandbox/layout.h"
+#include "bpf/sandbox/private_folder.h"
 #include "core/base/strings.h"
 
 /* An ordinary user's PATH lacks these, where Debian keeps runc. */
@@ -37,9 +38,14 @@ const struct sandbox_kind *sandbox_kind_named(const char *name)
     return NULL;
 }
 
-bool sandbox_is_available(const struct sandbox_kind *kind, struct error *err)
+static bool is_installed(const struct sandbox_kind *kind, struct error *err)
 {
     return !kind->check || kind->check(err);
+}
+
+bool sandbox_is_available(const struct sandbox_kind *kind, struct error *err)
+{
+    return is_installed(kind, err) && (!kind->check_defaults || kind->check_defaults(err));
 }
 
 static const char *value_if_named(const char *option, const char *name)
@@ -93,7 +99,7 @@ bool sandbox_open(struct sandbox *sandbox, const struct sandbox_plan *plan, even
     *sandbox = (struct sandbox){.plan = *plan, .handle = handle, .context = context};
     for (size_t i = 0; i < CLASS_COUNT; i++)
         sandbox->coverage[i].sight = SIGHT_SEEN;
-    return sandbox_check_options(plan, err) && sandbox_is_available(kind, err) &&
+    return sandbox_check_options(plan, err) && is_installed(kind, err) &&
            (!kind->before_drop || kind->before_drop(sandbox, err));
 }
 
@@ -239,7 +245,8 @@ void sandbox_close(struct sandbox *sandbox)
     entry_close(sandbox->entry);
     if (sandbox->plan.kind && sandbox->plan.kind->release)
         sandbox->plan.kind->release(sandbox);
-    layout_remove(sandbox);
+    private_folder_remove(sandbox);
+    ARRAY_FREE(&sandbox->mounts);
     ARRAY_FREE(&sandbox->launcher);
     arena_free(&sandbox->arena);
     *sandbox = (struct sandbox){0};

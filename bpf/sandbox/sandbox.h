@@ -74,6 +74,7 @@ struct sandbox {
     const char *notice;                    /* for the user, before the command runs; or NULL */
     void *state;
 
+    int folder_lock;    /* while `folder` is set */
     pid_t launcher_pid; /* once launched */
     struct entry *entry;
 };
@@ -106,6 +107,8 @@ struct sandbox_kind {
 
     /* Whether it is installed. The error names the Debian package. */
     bool (*check)(struct error *err);
+    /* Whether it has all else that it needs when given no options. */
+    bool (*check_defaults)(struct error *err);
     /* What needs privilege. Only the plan and the arena are set by then. */
     bool (*before_drop)(struct sandbox *sandbox, struct error *err);
     /* Sets the launcher's command line. Without it, the command runs with no sandbox. */
@@ -128,6 +131,7 @@ struct sandbox_kind {
 const struct sandbox_kind *sandbox_kind_at(size_t index);
 const struct sandbox_kind *sandbox_kind_named(const char *name);
 
+/* Whether it is installed, and could run with no options. */
 MUST_USE bool sandbox_is_available(const struct sandbox_kind *kind, struct error *err);
 
 /* Fails if the plan has an option that its kind does not take. */

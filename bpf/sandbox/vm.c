@@ -79,6 +79,13 @@ static bool check(struct error *err)
     return sandbox_has_program(QEMU, "qemu-system-x86", err) && has_static_busybox(err);
 }
 
+static bool check_defaults(struct error *err)
+{
+    struct guest_kernel kernel;
+
+    return guest_kernel_find(&kernel, NULL, err);
+}
+
 static bool find_program(struct sandbox *sandbox, const char *name, const char *package,
                          const char **found, struct error *err)
 {
@@ -160,8 +167,7 @@ static bool read_options(struct machine *machine, struct error *err)
            read_number(sandbox, "cpus", 1, PROCESSORS_MAX, &machine->processors, err) &&
            read_switch(sandbox, "kvm", &machine->uses_kvm, err) &&
            read_switch(sandbox, "root", &machine->runs_as_root, err) &&
-           guest_kernel_find(&machine->kernel, kernel ? kernel : getenv("SYSALIBI_GUEST_KERNEL"),
-                             err);
+           guest_kernel_find(&machine->kernel, kernel, err);
 }
 
 static enum passage passage_of_folder(const struct sandbox *sandbox,
@@ -315,6 +321,7 @@ const struct sandbox_kind vm_sandbox = {
     .inside = &streamed_source,
     .blocks_hooks = true,
     .check = check,
+    .check_defaults = check_defaults,
     .prepare = prepare,
     .launch = launch,
     .outcome = outcome,

@@ -145,6 +145,7 @@ const struct chore lore_chores[] = {
     {"*/dconf/user*", HELPER, HELPER},
     {"/tmp/claude-*", HARNESS, HARNESS},
     {"*/claude-*-cwd", HARNESS, HARNESS},
+    {"*/cc-socks", HARNESS, HARNESS},
     {"*/cc-socks/*", HARNESS, HARNESS},
     {"/proc/*/coredump_filter", ALL, ALL},
     {"/dev/pt*", HARNESS, HARNESS},

@@ -11,12 +11,14 @@
 #include <unistd.h>
 
 #include "core/base/strings.h"
+#include "importers/kernel/log.h"
 
 /* As in live capture. */
 #define LONGEST_PATH 4096
 #define LONGEST_ARGV (128 * KIB)
 
 #define PIPE_START "pipe:["
+#define OWN_DESCRIPTORS "/proc/self/fd/"
 
 void tracker_start(struct tracker *tracker, struct sink *sink)
 {
@@ -159,10 +161,27 @@ static const char *path_of_descriptor(struct tracker *tracker, const struct logg
     return arena_printf(&tracker->scratch, UNKNOWN_DESCRIPTOR "%" PRId64 ")", descriptor.number);
 }
 
+/* Reads /proc/self/fd/N/NAME as NAME in the folder N, if that is known. */
+static void skip_descriptor_link(const struct logged_process *process, struct descriptor *folder,
+                                 const char **name)
+{
+    const char *rest = *name;
+    int64_t number;
+
+    if (take_text(&rest, OWN_DESCRIPTORS) &&
+        take_number(&rest, &number) && take_text(&rest, "/") &&
+        starts_with(process_file(process, number).name, "/")) {
+        *folder = (struct descriptor){.is_given = true, .number = number};
+        *name = rest + strspn(rest, "/");
+    }
+}
+
 /* An absent or empty name stands for the folder itself. NULL when memory runs out. */
 static const char *absolute(struct tracker *tracker, const struct logged_process *process,
                             struct descriptor folder, const char *name)
 {
+    skip_descriptor_link(process, &folder, &name);
+
     const char *start = starts_with(name, "/") ? "" : path_of_descriptor(tracker, process, folder);
     char *path = start ? arena_printf(&tracker->scratch, "%s/%s", start, name ? name : "") : NULL;
 

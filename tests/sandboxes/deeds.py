@@ -14,6 +14,9 @@ with open("to-read", "rb"):
     pass
 with open("written, O_RDONLY", "wb") as file:
     file.write(SECRET)
+with open("plain", "wb") as file:
+    file.write(b"a name with no comma is resolved by the write")
+os.mkdir(f"/proc/self/fd/{os.open('.', os.O_PATH)}/made-by-descriptor")
 os.unlink("to-delete\nnext line")
 os.rename("to-rename", "renamed")
 thread = threading.Thread(target=os.mkdir, args=["made"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pwd
 import shutil
 import signal
 import socket
@@ -42,6 +43,8 @@ class GvisorTest(common.SandboxTest):
         deeds = [
             ("read", here + "to-read", None),
             ("write", here + "written, O_RDONLY", None),
+            ("write", here + "plain", None),
+            ("mkdir", here + "made-by-descriptor", None),
             ("delete", here + "to-delete\nnext line", None),
             ("rename", here + "to-rename", here + "renamed"),
             ("mkdir", here + "made", None),
@@ -102,6 +105,20 @@ class RecordTest(GvisorTest):
         self.assertEqual(recorder.stdout.readline(), "ready\n")
         recorder.terminate()
         self.assertEqual(recorder.wait(120), 5)
+
+    def test_it_ends_with_a_recorder_that_is_killed(self):
+        user = pwd.getpwnam("nobody")
+        program = shutil.copy(harness.PROGRAM, self.folder)
+        # With no privilege, runsc starts itself once more.
+        for uid in os.getuid(), user.pw_uid:
+            for path in self.folder, self.workspace, self.scratch:
+                os.chown(path, uid, -1)
+            recorder = self.launch(program, "--case", f"{self.folder}/{uid}.case",
+                                   *self.recording(), "sh", "-c", "echo ready; exec sleep 600",
+                                   stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, user=uid)
+            self.assertEqual(recorder.stdout.readline(), "ready\n")
+            recorder.kill()
+            self.assertEqual(recorder.communicate(timeout=120)[0], "")
 
 
 class ListenTest(GvisorTest):

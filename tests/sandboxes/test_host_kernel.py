@@ -73,6 +73,14 @@ class HostKernel:
         recorder.kill()
         self.assertEqual(recorder.communicate(timeout=120)[0], "")
         wait_for(lambda: not cgroups_named(box.name), "its cgroups to go")
+        self.confine("true")  # which checks that the first one's folder has gone too
+
+    def test_a_running_sandbox_keeps_its_folder_when_another_starts(self):
+        recorder = self.start("touch ~/kept; echo ready; exec sleep 600")
+        self.sysalibi(*self.recording(name="other"), "true")
+        self.assertEqual(len(list(self.scratch.glob("*/home/kept"))), 1)
+        recorder.terminate()
+        recorder.communicate(timeout=120)
 
     def test_it_keeps_its_terminal(self):
         self.write("work/program.py", INTERACTIVE)

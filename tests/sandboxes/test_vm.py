@@ -183,6 +183,12 @@ class Mishaps(VirtualMachine):
         self.environment["PATH"] = str(self.folder / "bin")
         self.assertIn("busybox-static", self.confine(":", status=1).stderr)
 
+    def test_doctor_looks_for_a_kernel(self):
+        self.environment["SYSALIBI_GUEST_KERNEL"] = "/absent"
+        (vm,) = [box for box in self.json("doctor")["sandboxes"] if box["name"] == "vm"]
+        self.assertFalse(vm["installed"])
+        self.assertIn("kernel /absent", vm["advice"])
+
     def test_with_no_kernel_the_package_is_named(self):
         capture.require_root()
         del self.environment["SYSALIBI_GUEST_KERNEL"]

@@ -39,6 +39,8 @@ bool guest_kernel_find(struct guest_kernel *kernel, const char *path, struct err
     const char *newest = NULL;
     glob_t found = {0};
 
+    if (!path)
+        path = getenv("SYSALIBI_GUEST_KERNEL");
     if (path)
         return examine(kernel, path, err);
     if (glob("/boot/vmlinuz-*", 0, NULL, &found) == 0) {

@@ -37,7 +37,7 @@ struct machine {
     bool is_terminal[3]; /* for each standard stream */
 };
 
-/* Checks the kernel at `path`, or for NULL finds the newest under /boot, and finds its modules. */
+/* Checks a kernel and finds its modules. NULL is $SYSALIBI_GUEST_KERNEL, or the newest in /boot. */
 MUST_USE bool guest_kernel_find(struct guest_kernel *kernel, const char *path, struct error *err);
 
 struct module_files {
