@@ -32,6 +32,11 @@ static const char *resolve(struct sandbox *sandbox, const char *path)
     return path && realpath(path, resolved) ? arena_text(&sandbox->arena, resolved) : NULL;
 }
 
+static const char *resolve_folder(struct sandbox *sandbox, const char *path)
+{
+    return resolve(sandbox, arena_printf(&sandbox->arena, "%s/", path));
+}
+
 /* Keeps a folder before what is mounted in it, and the later of two at one path on top. */
 static bool add_mount(struct sandbox *sandbox, struct sandbox_mount mount, struct error *err)
 {
@@ -139,7 +144,7 @@ static bool add_home(struct sandbox *sandbox, struct error *err)
     if (!sandbox->plan.home)
         return add_private(sandbox, "home", sandbox->home, err);
 
-    const char *source = resolve(sandbox, sandbox->plan.home);
+    const char *source = resolve_folder(sandbox, sandbox->plan.home);
 
     if (!source)
         return fail_errno(err, "cannot use %s as the home", sandbox->plan.home);
@@ -149,7 +154,7 @@ static bool add_home(struct sandbox *sandbox, struct error *err)
 static bool add_workspace(struct sandbox *sandbox, struct error *err)
 {
     const char *named = sandbox->plan.workspace ? sandbox->plan.workspace : ".";
-    const char *path = resolve(sandbox, named);
+    const char *path = resolve_folder(sandbox, named);
 
     if (!path)
         return fail_errno(err, "cannot use %s as the workspace", named);

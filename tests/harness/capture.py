@@ -55,6 +55,21 @@ def process_state(pid):
         return None
 
 
+def descendants(pid):
+    try:
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):
+        return []
+    return [found for child in children for found in (child, *descendants(child))]
+
+
+def facts_of(pid, name):
+    try:
+        return Path(f"/proc/{pid}/{name}").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return ""
+
+
 def helper_of(recorder):
     """The pid of a running recorder's privileged helper."""
     children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()

@@ -7,25 +7,11 @@ import subprocess
 from pathlib import Path
 
 import harness
+from harness.capture import descendants, facts_of
 
 from .sources import ReplayTest, bash, claude_log, remark
 
 JAIL_ID = "1999999999"
-
-
-def descendants(pid):
-    try:
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    except (FileNotFoundError, ProcessLookupError):
-        return []
-    return [found for child in children for found in (child, *descendants(child))]
-
-
-def facts_of(pid, name):
-    try:
-        return Path(f"/proc/{pid}/{name}").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return ""
 
 
 class Confinement(ReplayTest):

@@ -51,7 +51,7 @@ class Isolation:
                                                   in self.json("show", "run")["remarks"]])
 
     def test_a_workspace_that_cannot_be_used_runs_nothing(self):
-        for self.workspace in (self.folder / "absent", self.home, "/"):
+        for self.workspace in (self.folder / "absent", self.write("file", ""), self.home, "/"):
             done = self.confine(f"touch {self.folder}/ran", status=1)
             self.assertIn(f"the sandbox {self.sandbox} did not start", done.stderr)
             self.assertIn("workspace", done.stderr)

@@ -152,14 +152,14 @@ class GuestKernel(VirtualMachine):
 
 class Mishaps(VirtualMachine):
     def test_the_machine_ends_with_a_recorder_that_is_killed(self):
-        def children(pid):
-            return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        def machines():
+            return [pid for pid in capture.descendants(recorder.pid)
+                    if capture.facts_of(pid, "comm").startswith("qemu")]
 
         recorder = self.enterContext(subprocess.Popen(
             self.command("sleep 900"), env=self.environment, stdin=subprocess.DEVNULL))
         self.addCleanup(recorder.kill)
-        (launcher,) = harness.wait_for(lambda: children(recorder.pid), "the launcher")
-        (qemu,) = harness.wait_for(lambda: children(launcher), "QEMU")
+        (qemu,) = harness.wait_for(machines, "QEMU")
         recorder.kill()
         harness.wait_for(lambda: capture.process_state(qemu) in (None, "Z"), "QEMU's end")
 
