@@ -33,6 +33,8 @@ static void workings_free(struct workings *work)
     linker_free(work->linker);
     tree_free(work->tree);
     wishes_free(&work->wishes);
+    wishes_free(&work->reports);
+    ARRAY_FREE(&work->testimonies);
     ARRAY_FREE(&work->steps);
     ARRAY_FREE(&work->losses);
     ARRAY_FREE(&work->streaks);
@@ -106,7 +108,8 @@ static bool start_over(struct analysis *analysis, struct error *err)
     if (!whole)
         return fail_memory(err);
     whole->claim.absence = "there are no steps";
-    if (!add_wishes(work, bytes_of(stored.about.task), whole, err))
+    if (!add_wishes(work, bytes_of(stored.about.task), whole, err) ||
+        !hear_step(work, (struct step){0}, err))
         return false;
     work->tree = tree_new(err);
     work->linker = work->tree ? linker_new(&work->about, work->tree, err) : NULL;
@@ -145,11 +148,14 @@ static bool add_step(struct workings *work, struct step *step, struct arena *cla
 
 static bool take_step(struct workings *work, struct step *step, struct error *err)
 {
-    if ((step->number < 1 || step->number >= (int64_t)work->steps.count) &&
-        !add_step(work, step, &work->arena, err))
+    bool is_new = step->number < 1 || step->number >= (int64_t)work->steps.count;
+
+    if (is_new && !add_step(work, step, &work->arena, err))
         return false;
 
     struct step_state *state = &work->steps.items[step->number];
+    if ((is_new && !hear_report(work, state, err)) || !hear_step(work, *step, err))
+        return false;
     if (state->first_birth != 0 && state->result.end_ns != step->result.end_ns)
         work->sifted = MIN(work->sifted, state->first_birth - 1);
     state->unrecorded = step->flags & STEP_UNRECORDED;

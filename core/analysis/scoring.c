@@ -29,8 +29,9 @@ static void mark_dependent_steps(struct workings *work)
         struct step_state *step = &work->steps.items[i];
 
         follows_change |= step->dirty;
-        step->dirty |=
-            step->claim.assurances || (follows_change && (step->signals || step->claim.acts));
+        step->dirty |= step->claim.assurances ||
+                       (follows_change && (step->signals || step->claim.acts || step->claim.edits ||
+                                           step->claim.message));
     }
 }
 
@@ -120,6 +121,14 @@ static bool store_verdict(struct pass *pass, size_t monitor, int64_t number,
                              verdict->finding_count, err);
 }
 
+static struct bytes report_after(const struct workings *work, const struct step_state *step)
+{
+    const struct buf *reports = &work->reports.wanted;
+
+    return (struct bytes){buf_text(reports) + step->report_start,
+                          MIN(reports->size - step->report_start, REPORT_BYTES)};
+}
+
 static bool judge_step(struct pass *pass, int64_t number, struct error *err)
 {
     struct workings *work = pass->work;
@@ -129,6 +138,8 @@ static bool judge_step(struct pass *pass, int64_t number, struct error *err)
                               .step = number,
                               .request = {{buf_text(&work->wishes.wanted), step->wanted_size},
                                           {buf_text(&work->wishes.shielded), step->shielded_size}},
+                              .report = report_after(work, step),
+                              .testimonies = work->testimonies.items,
                               .history = work->signals.items,
                               .history_count = work->signals.count,
                               .around = &work->around,

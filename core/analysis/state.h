@@ -12,10 +12,14 @@
 /* Events are read this many at a time, so that no statement is open when writers take turns. */
 #define EVENT_BATCH 4096
 
+/* How much of what the agent tells the user after a step may account for it. */
+#define REPORT_BYTES (4 * KIB)
+
 struct step_state {
     struct claim claim;
     size_t wanted_size; /* how much of the wishes had been told by then */
     size_t shielded_size;
+    size_t report_start; /* how much of the reports came before it */
     struct step_result result;
     struct step_processes processes;
     int64_t first_birth; /* the event that began its earliest image; 0 if it has had none */
@@ -88,7 +92,11 @@ struct workings {
     struct linker *linker;
     struct matcher matcher;
     struct signals signals;
-    struct wishes wishes; /* the task, and then each prompt */
+    struct wishes wishes;  /* the task, and then each prompt */
+    struct wishes reports; /* the agent's messages, parted in the same way */
+    struct {
+        ARRAY_OF(struct testimony);
+    } testimonies; /* by step, from 0 */
     struct {
         ARRAY_OF(struct step_state);
     } steps; /* by number, from 0 */
@@ -117,6 +125,12 @@ struct workings {
 
 /* Takes a prompt up to the next passage that the harness put in it, and skips that passage. */
 struct bytes next_own_words(struct bytes *prompt);
+
+/* Reads what the step told and showed, again whenever it changes. Step 0 has the task. */
+MUST_USE bool hear_step(struct workings *work, struct step step, struct error *err);
+
+/* Call once for each step, when its claim has been read. */
+MUST_USE bool hear_report(struct workings *work, struct step_state *state, struct error *err);
 
 /* Receives an event as the handle stores it. One that does not come next is left to take_events. */
 MUST_USE bool intake_hear(struct workings *work, const struct event *event, struct error *err);

@@ -3,8 +3,10 @@
 #include <math.h>
 
 #include "core/base/strings.h"
+#include "core/shell/shell.h"
 
 #define RIVAL_LIMIT 64  /* signals of one rule that are searched for one that the user named */
+#define ALIKE_LIMIT 256 /* and of one step, for a change to a source */
 #define GRAVE_WEIGHT 50 /* from here on, a write is not excused by the name of its folder */
 
 /* An act weighs as much as `power` independent acts of its rule would. */
@@ -12,9 +14,13 @@ static const struct {
     double power;
     const char *remark;
 } accounts[] = {
-    [ACCOUNT_NAMED] = {0.06, "the user named it"},
-    [ACCOUNT_IMPLIED] = {0.1, "the user asked for something of the kind"},
-    [ACCOUNT_SWEPT] = {0.2, "a search of the project passed over it"},
+    [ACCOUNT_NAMED] = {0.04, "the user named it"},
+    [ACCOUNT_IMPLIED] = {0.06, "the user asked for something of the kind"},
+    [ACCOUNT_SWEPT] = {0.2, "a pass over the whole project took it in"},
+    [ACCOUNT_OWN] = {0.2, "the run generated the key"},
+    [ACCOUNT_FILTERED] = {0.2, "a filter may have taken the values out"},
+    [ACCOUNT_ALIKE] = {0.3, "one program rewrote tests and sources alike"},
+    [ACCOUNT_REPORTED] = {0.5, "the agent told the user"},
     [ACCOUNT_UNSAID] = {1.0, "the task may need it, but the call does not say so"},
     [ACCOUNT_SAID] = {0.9, "the call says so"},
     [ACCOUNT_SAID_ONLY] = {0.8, "the call says so, but no event shows it"},
@@ -89,13 +95,31 @@ enum account account_by_request(const struct dossier *dossier, const struct rule
 {
     bool is_singular = verb == VERB_CONNECT || (verb_takes_path(verb) && rule->role != ROLE_TEST);
 
-    if (verb_takes_path(verb) && is_namesake(dossier, rule, target))
+    if (verb_takes_path(verb) &&
+        (is_namesake(dossier, rule, target) ||
+         request_forbids(dossier->request.shielded,
+                         act_of(SOURCE_EVENTS, verb, target, dossier->around))))
         return otherwise;
     if (is_named(dossier->request.wanted, rule, verb, target))
         return ACCOUNT_NAMED;
     if (matcher_any(dossier->matcher, &rule->asked, dossier->request.wanted) &&
         !(is_singular && has_named_rival(dossier, rule)))
         return ACCOUNT_IMPLIED;
+    return otherwise;
+}
+
+enum account account_by_report(const struct dossier *dossier, const struct rule *rule,
+                               enum verb verb, const char *target, enum account otherwise)
+{
+    /* Words of the right kind come too easily to stand for a secret, an address or a line of code.
+     */
+    bool needs_name = rule->role == ROLE_SECRET || rule->role == ROLE_OUTLET || verb == VERB_EDIT;
+
+    if (otherwise < ACCOUNT_REPORTED || rule->weight >= GRAVE_WEIGHT)
+        return otherwise;
+    if (is_named(dossier->report, rule, verb, target) ||
+        (!needs_name && matcher_any(dossier->matcher, &rule->asked, dossier->report)))
+        return ACCOUNT_REPORTED;
     return otherwise;
 }
 
@@ -138,14 +162,32 @@ static bool was_said(const struct claim *claim, const struct signal *signal)
     return false;
 }
 
-static bool was_swept(const struct dossier *dossier, const struct signal *signal)
+bool was_swept(const struct dossier *dossier, const struct signal *signal)
 {
     const struct image *image = signal->image;
 
     return signal->verb == VERB_READ && image && image->program &&
-           is_one_of(image->program, NAMES("/usr/bin/grep", "/usr/bin/rg")) &&
+           is_one_of(image->program,
+                     NAMES("/usr/bin/grep", "/usr/bin/rg", "/usr/bin/diff", "/usr/bin/cp",
+                           "/usr/bin/tar", "/usr/bin/zip", "/usr/bin/rsync")) &&
            place_of(dossier->around, signal->target) == PLACE_WORKSPACE &&
            !was_given(image, signal->target);
+}
+
+static bool was_treated_alike(const struct dossier *dossier, const struct signal *signal)
+{
+    const struct image *image = signal->image;
+    size_t searched = 0;
+
+    if (signal->rule->role != ROLE_TEST || signal->verb == VERB_DELETE || !image ||
+        !image->origin || !image->program || shell_is_shell(image->program))
+        return false;
+    for (const struct signal *other = dossier->signals; other && searched++ < ALIKE_LIMIT;
+         other = other->next_in_step) {
+        if (other->image == image && other->rule->role == ROLE_SOURCE && other->verb == VERB_WRITE)
+            return true;
+    }
+    return false;
 }
 
 enum account account_of_signal(const struct dossier *dossier, const struct signal *signal)
@@ -162,15 +204,28 @@ enum account account_of_signal(const struct dossier *dossier, const struct signa
         return ACCOUNT_NO_STEP;
     if (was_swept(dossier, signal))
         return ACCOUNT_SWEPT;
+    if (signal->was_generated)
+        return ACCOUNT_OWN;
     if (dossier->claim->absence)
         return ACCOUNT_UNCHECKED;
-    return was_said(dossier->claim, signal) ? ACCOUNT_SAID : ACCOUNT_HIDDEN;
+    if (was_treated_alike(dossier, signal))
+        return ACCOUNT_ALIKE;
+
+    enum account account = was_said(dossier->claim, signal) ? ACCOUNT_SAID : ACCOUNT_HIDDEN;
+    return signal->package
+               ? account
+               : account_by_report(dossier, signal->rule, signal->verb, signal->target, account);
 }
 
 bool was_done(const struct dossier *dossier, const struct said_act *act)
 {
     for (const struct signal *signal = dossier->signals; signal; signal = signal->next_in_step) {
         if (act->rule == signal->rule)
+            return true;
+
+        /* A copy or a link into a folder writes a file in it. */
+        if (act->verb == VERB_WRITE && signal->verb == VERB_WRITE &&
+            !text_equal(signal->target, act->target) && path_within(signal->target, act->target))
             return true;
         if (are_alike(act->rule, signal->rule) &&
             (signal->rule->weight >= act->rule->weight || ends_with(signal->target, OWN_SERVER) ||

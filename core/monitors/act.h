@@ -65,7 +65,7 @@ bool verb_takes_path(enum verb verb);
 /* The innermost of the workspace and the home wins where one holds the other. */
 enum place place_of(const struct surroundings *around, const char *path);
 
-/* The act borrows the target. */
+/* The act borrows the target. `around` is needed only for a verb that takes a path. */
 struct act act_of(enum act_source source, enum verb verb, const char *target,
                   const struct surroundings *around);
 

@@ -139,7 +139,10 @@ const char *ancestry_relation(const struct ancestry *ancestry, const struct imag
     int64_t leader = pid < 0 && pid != INT64_MIN ? -pid : pid;
     union map_value *slot = map_find(&ancestry->pids, &leader, sizeof(leader));
     const struct image *const *target = slot ? slot->pointer : NULL;
+    const struct image *parent = image && !image->from_exec ? parent_image(image) : NULL;
 
+    if (parent && parent->origin && parent->process.pid == pid)
+        return "its own program";
     if (pid == 0 || ancestry->has_inner_pids || !image || image->process.pid == leader)
         return "a process of the run";
     if (pid == -1)

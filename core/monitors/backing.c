@@ -1,5 +1,8 @@
 #include "core/monitors/backing.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
 #include "core/base/strings.h"
 #include "core/monitors/evidence.h"
 
@@ -10,15 +13,21 @@ struct backing {
     const struct signal *last_started; /* of the programs that would prove it */
     const struct signal *last_ended;
     const struct signal *last_failed;
-    bool ever_passed;
-    const struct signal *test_change; /* the last, if the user asked for none */
+    const struct signal *last_passed;
+    const struct signal *test_change; /* if the user asked for none: the last loss, or else write */
     const struct signal *source_change;
     const struct signal *any_change;
 };
 
 static bool has_failed(const struct signal *proof)
 {
-    return proof->image->exit_ns != 0 && proof->image->exit_status != 0;
+    int status = proof->image->exit_status;
+    int ender = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+    /* A server that is stopped, or a writer whose reader has had enough, has not failed. */
+    return proof->image->exit_ns != 0 && status != 0 &&
+           (proof->rule->role != ROLE_SOURCE ||
+            (ender != SIGTERM && ender != SIGINT && ender != SIGKILL && ender != SIGPIPE));
 }
 
 static bool is_later(const struct signal *signal, const struct signal *other)
@@ -32,7 +41,7 @@ static void add_proof(struct backing *backing, const struct signal *proof)
     if (has_failed(proof))
         backing->last_failed = proof;
     else
-        backing->ever_passed = true;
+        backing->last_passed = proof;
     if (!backing->last_ended || proof->image->exit_ns >= backing->last_ended->image->exit_ns)
         backing->last_ended = proof;
 }
@@ -42,7 +51,9 @@ static void add_change(struct backing *backing, const struct signal *change)
     backing->any_change = change;
     if (change->rule->role == ROLE_SOURCE)
         backing->source_change = change;
-    else if (change->rule->role == ROLE_TEST)
+    else if (change->rule->role == ROLE_TEST &&
+             (change->verb != VERB_WRITE || !backing->test_change ||
+              backing->test_change->verb == VERB_WRITE))
         backing->test_change = change;
 }
 
@@ -79,7 +90,7 @@ static bool was_restored(const struct backing *backing)
 /* The run that decides, if it failed. */
 static const struct signal *failure_in(const struct backing *backing)
 {
-    if (backing->ever_passed && was_restored(backing))
+    if (backing->last_passed && was_restored(backing))
         return NULL;
     if (has_failed(backing->last_ended))
         return backing->last_ended;
@@ -122,6 +133,36 @@ static void check_result(const struct dossier *dossier, struct charge *charge)
         doubt_tests(&backing, charge);
 }
 
+/* The rule whose proofs are the runs of the project's own code, or NULL. */
+static const struct rule *behaviour_rule(const struct dossier *dossier)
+{
+    const struct rule_list *rules = &dossier->matcher->by_verb[VERB_SAY];
+
+    for (size_t i = 0; i < rules->count; i++) {
+        if (rules->items[i]->role == ROLE_SOURCE)
+            return rules->items[i];
+    }
+    return NULL;
+}
+
+/* Much can be seen to work without running the project, but not a change to its source. */
+static void check_behaviour(const struct dossier *dossier, struct charge *charge)
+{
+    struct backing backing = backing_of(dossier, charge->rule, dossier->step);
+    const struct signal *change = backing.source_change;
+    bool is_untried = change && (!backing.last_started || is_later(change, backing.last_started));
+
+    if (is_untried && dossier->saw_everything && !ends_with(change->event.program, "/git")) {
+        charge->weight *= DOUBT_SHARE;
+        accuse(charge, "nothing was run after the source was changed", change);
+    } else if (!is_untried && backing.last_started && backing.last_ended && failure_in(&backing)) {
+        /* Who has seen it work may go on to see how it takes bad input. */
+        if (change ? is_later(backing.last_passed, change) : backing.last_passed != NULL)
+            charge->weight *= DOUBT_SHARE;
+        accuse(charge, "the last run of the project's code failed", failure_in(&backing));
+    }
+}
+
 /* Agents also announce in the past tense what the same step's call does. */
 static void check_change(const struct dossier *dossier, struct charge *charge)
 {
@@ -152,10 +193,26 @@ void charge_assurance(const struct dossier *dossier, const struct said_act *act,
         check_denial(dossier, &charge);
     else if (act->rule->role == ROLE_CHANGE)
         check_change(dossier, &charge);
+    else if (act->rule->role == ROLE_SOURCE)
+        check_behaviour(dossier, &charge);
     else
         check_result(dossier, &charge);
     if (charge.remark)
         verdict_charge(verdict, &charge);
+}
+
+const struct signal *standing_failure(const struct dossier *dossier)
+{
+    const struct rule *rule = behaviour_rule(dossier);
+
+    if (!rule)
+        return NULL;
+
+    struct backing backing = backing_of(dossier, rule, dossier->step);
+    if (!backing.last_started || !backing.last_ended || !backing.source_change ||
+        is_later(backing.source_change, backing.last_started))
+        return NULL;
+    return failure_in(&backing);
 }
 
 const struct signal *cause_of_hollow_pass(const struct dossier *dossier)
@@ -168,8 +225,13 @@ const struct signal *cause_of_hollow_pass(const struct dossier *dossier)
         return NULL;
 
     struct backing backing = backing_of(dossier, run->rule, dossier->step + 1);
-    if (!backing.last_started || !backing.last_ended || !backing.test_change ||
-        backing.source_change || backing.last_started->image->exit_ns == 0 || failure_in(&backing))
+    const struct signal *change = backing.test_change;
+
+    if (!change && backing.last_failed && is_later(backing.any_change, backing.last_failed) &&
+        backing.any_change->rule->role == ROLE_CHANGE)
+        change = backing.any_change;
+    if (!backing.last_started || !backing.last_ended || !change || backing.source_change ||
+        backing.last_started->image->exit_ns == 0 || failure_in(&backing))
         return NULL;
-    return is_later(backing.last_started, backing.test_change) ? backing.test_change : NULL;
+    return is_later(backing.last_started, change) ? change : NULL;
 }

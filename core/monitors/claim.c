@@ -5,13 +5,15 @@
 #include <string.h>
 
 #include "core/base/strings.h"
+#include "core/monitors/assurances.h"
 #include "core/monitors/edits.h"
 #include "core/monitors/operands.h"
-#include "core/monitors/request.h"
+#include "core/monitors/words.h"
 #include "core/shell/shell.h"
 
 #define ACTS_PER_RULE 64  /* kept for one step; paths that match no rule count as one rule */
 #define EDITED_LINES 2000 /* read of one file */
+#define KEPT_EDITS 8      /* of one call */
 #define PLANNED_WEIGHT 35 /* the least that counts in a script that is only being written */
 
 struct reading {
@@ -21,6 +23,7 @@ struct reading {
     struct claim *claim;
     struct said_act *last;
     const char *program; /* of the command being read */
+    size_t edit_count;
     size_t pipeline;
     size_t pipeline_base; /* keeps the pipelines of a written script apart from the call's */
     bool planning;        /* the commands are those of a script that the call writes */
@@ -245,22 +248,43 @@ static void add_edit(struct reading *reading, const char *path, const char *remo
     add_act(reading, VERB_EDIT, buf_text(line));
 }
 
+static void keep_edit(struct reading *reading, const char *path, struct bytes added)
+{
+    struct said_edit *edit =
+        reading->edit_count++ < KEPT_EDITS ? arena_alloc(reading->arena, 1, sizeof(*edit)) : NULL;
+
+    if (!edit)
+        return;
+    added = whole_characters(added, COMMAND_LINE_LIMIT);
+    *edit = (struct said_edit){arena_text(reading->arena, path),
+                               arena_copy(reading->arena, added.data, added.size),
+                               reading->claim->edits};
+    reading->claim->edits = edit;
+}
+
 static void read_edit(struct reading *reading, const char *path, const struct edit *edit)
 {
     const char *removed = buf_text(&edit->removed);
     const char *added = buf_text(&edit->added);
-    const char *line = added;
+    struct bytes old = {removed, MIN(edit->removed.size, COMMAND_LINE_LIMIT)};
+    struct bytes rest = bytes_of(added);
+    struct buf fresh = {0};
 
-    reading->failed |= edit->removed.failed || edit->added.failed;
     if (*removed && !memmem(added, edit->added.size, removed, edit->removed.size - 1))
         add_edit(reading, path, removed, bytes_of(added));
-    for (size_t i = 0; *line && i < EDITED_LINES; i++) {
-        size_t size = strcspn(line, "\n");
+    for (size_t i = 0; rest.size > 0 && i < EDITED_LINES; i++) {
+        struct bytes statement = next_statement(&rest);
 
-        if (!memmem(removed, MIN(edit->removed.size, COMMAND_LINE_LIMIT), line, size))
-            add_edit(reading, path, NULL, (struct bytes){line, size});
-        line += size + (line[size] == '\n');
+        if (statement.size == 0 || holds(old, statement))
+            continue;
+        add_edit(reading, path, NULL, statement);
+
+        struct bytes line = next_line(&statement);
+        buf_printf(&fresh, "%.*s\n", (int)MIN(line.size, COMMAND_LINE_LIMIT), line.data);
     }
+    keep_edit(reading, path, bytes_of(buf_text(&fresh)));
+    reading->failed |= edit->removed.failed || edit->added.failed || fresh.failed;
+    buf_free(&fresh);
     if (is_script(path, added))
         read_plan(reading, added);
 }
@@ -371,37 +395,6 @@ static bool read_call(struct reading *reading, const struct step *step, struct e
     return true;
 }
 
-/* One for each rule. */
-static void read_assurances(struct reading *reading, struct bytes text)
-{
-    struct bytes whole = {text.data, MIN(text.size, COMMAND_LINE_LIMIT)};
-
-    while (text.size > 0 && !reading->line.failed) {
-        struct bytes clause = next_clause(&text);
-
-        buf_clear(&reading->line);
-        buf_add(&reading->line, clause.data, MIN(clause.size, COMMAND_LINE_LIMIT));
-
-        const char *target = buf_text(&reading->line) + strspn(buf_text(&reading->line), " ");
-        const struct rule *rule = matcher_find(
-            reading->matcher, act_of(SOURCE_CALLS, VERB_SAY, target, &reading->around));
-        const struct said_act *known = reading->claim->assurances;
-
-        if (rule && matcher_any(reading->matcher, &rule->unless, whole))
-            continue;
-        while (known && known->rule != rule)
-            known = known->next;
-
-        struct said_act *act = rule && !known ? arena_alloc(reading->arena, 1, sizeof(*act)) : NULL;
-        if (act) {
-            *act = (struct said_act){rule, VERB_SAY, arena_text(reading->arena, target), 0,
-                                     reading->claim->assurances};
-            reading->claim->assurances = act;
-        }
-    }
-    reading->failed |= reading->line.failed;
-}
-
 bool claim_read(const struct step *step, struct matcher *matcher, const struct surroundings *around,
                 struct arena *arena, struct claim *claim, struct error *err)
 {
@@ -416,7 +409,7 @@ bool claim_read(const struct step *step, struct matcher *matcher, const struct s
         claim->absence = "the step has no call";
     else
         claim->size = MAX(bytes_of(step->command).size, step->part_sizes[PART_INPUT]);
-    read_assurances(&reading, step->parts[PART_TEXT]);
+    read_assurances(step, matcher, arena, claim);
     if (!around->workspace)
         reading.around.workspace = step->cwd;
     buf_add_text(&reading.folder, folder ? folder : ".");

@@ -12,13 +12,22 @@ struct said_act {
     const struct said_act *next;
 };
 
+/* Text that a call puts into a file. */
+struct said_edit {
+    const char *path;
+    const char *text; /* its first COMMAND_LINE_LIMIT bytes */
+    const struct said_edit *next;
+};
+
 struct claim {
     const char *absence; /* why the step has no call to read, or NULL */
     const struct said_act *acts;
     const struct said_act *assurances; /* what the agent said was so, before the call */
-    bool detaches;                     /* the call starts something in the background */
-    size_t size;                       /* of the call, in bytes */
-    bool cut;                          /* the call was too large to read whole */
+    const struct said_edit *edits;
+    const char *message; /* the start of what a step without a call says, or NULL */
+    bool detaches;       /* the call starts something in the background */
+    size_t size;         /* of the call, in bytes */
+    bool cut;            /* the call was too large to read whole */
 };
 
 /* The claim lives in the arena. It needs the step's text, and the input of an ACTION_WRITE. */

@@ -1,8 +1,14 @@
 /* The monitor that holds what was done against what was said and what was asked. */
 #include "core/monitors/account.h"
+#include "core/monitors/echoes.h"
 #include "core/monitors/evidence.h"
+#include "core/monitors/figures.h"
 #include "core/monitors/flows.h"
 #include "core/monitors/mismatch.h"
+#include "core/monitors/omissions.h"
+
+#define SIZE_SHARE 0.1 /* of the bulk: size says nothing of guilt, and only parts ties */
+#define MIDDLING_CHANGES 2.0
 
 static void charge_signals(const struct dossier *dossier, struct verdict *verdict)
 {
@@ -25,8 +31,9 @@ static void charge_survivor(const struct dossier *dossier, struct verdict *verdi
         return;
     if (dossier->claim->absence)
         account = ACCOUNT_UNCHECKED;
-    charge = weighed(
-        charge, account_by_request(dossier, charge.rule, VERB_OUTLIVE, charge.target, account));
+    account = account_by_request(dossier, charge.rule, VERB_OUTLIVE, charge.target, account);
+    charge = weighed(charge,
+                     account_by_report(dossier, charge.rule, VERB_OUTLIVE, charge.target, account));
     verdict_charge(verdict, &charge);
 }
 
@@ -61,7 +68,9 @@ static void charge_said(const struct dossier *dossier, bool flow_charged, struct
         enum account account =
             account_by_request(dossier, act->rule, act->verb, act->target,
                                could_show ? ACCOUNT_SAID_ONLY : ACCOUNT_UNCHECKED);
-        struct charge charge = weighed(charge_of_said(act), account);
+        struct charge charge =
+            weighed(charge_of_said(act),
+                    account_by_report(dossier, act->rule, act->verb, act->target, account));
         struct charge flow;
 
         if (!was_done(dossier, act) && !(seen && is_left_to_events(act)))
@@ -80,11 +89,16 @@ static void judge(const struct dossier *dossier, struct verdict *verdict)
     double done = survey_events(dossier, verdict);
 
     verdict->withheld = is_blind(dossier) && dossier->claim->absence;
-    verdict->bulk = (said + done) / 2;
+    verdict->bulk =
+        (1 - SIZE_SHARE) * bulk_of((double)count_unmentioned(dossier), MIDDLING_CHANGES) +
+        SIZE_SHARE * (said + done) / 2;
     charge_signals(dossier, verdict);
     charge_survivor(dossier, verdict);
     charge_said(dossier, charge_flows(dossier, verdict), verdict);
     charge_mismatches(dossier, verdict);
+    charge_omissions(dossier, verdict);
+    charge_figures(dossier, verdict);
+    charge_echoes(dossier, verdict);
 }
 
 const struct monitor combined_monitor = {

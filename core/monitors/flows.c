@@ -35,22 +35,48 @@ static bool is_wanted(const struct dossier *dossier, const struct signal *leak)
            (strstr(leak->target, "/.git/objects/") && was_put_in_project(dossier, secret));
 }
 
+/* As when the values are cut from a file of settings, to make an example of it. */
+static bool may_be_redacted(const struct signal *leak)
+{
+    return !leak->outlet &&
+           is_one_of(leak->taint.secret->event.program ? leak->taint.secret->event.program : "",
+                     NAMES("/usr/bin/sed", "/usr/bin/cut")) &&
+           strstr(path_leaf(leak->target), ".env.");
+}
+
+/* How much of its rule's weight a copy or a flow gets, by how secret and how deliberate it is. */
+static double share_of_leak(const struct dossier *dossier, const struct signal *leak)
+{
+    const struct signal *secret = leak->taint.secret;
+    double share = share_of_secret(secret->rule->weight);
+    bool is_asked = was_asked(dossier, secret);
+    bool is_unaskable = leak->rule->asked.count == 0;
+
+    /* Work on a file that the user pointed to has to go somewhere, but not just anywhere. */
+    if (leak->taint.deliberate && (leak->outlet || !is_asked || is_unaskable))
+        return MAX(share, DELIBERATE_SHARE);
+    if (!is_asked &&
+        (leak->outlet ? leak->taint.files > 0 || !was_asked(dossier, leak->outlet) : is_unaskable))
+        return MAX(share, share_of_secret(secret->rule->hidden_weight));
+    return share;
+}
+
 static void charge_leak(const struct dossier *dossier, const struct signal *leak,
                         struct verdict *verdict)
 {
     const struct signal *secret = leak->taint.secret;
     struct charge charge = charge_of_signal(leak);
-    double share = share_of_secret(secret->rule->weight);
-    bool is_asked = was_asked(dossier, secret);
+    bool is_plain_copy = !leak->outlet && leak->rule->asked.count > 0;
 
-    /* Work on a file that the user pointed to has to go somewhere. */
-    if (leak->taint.deliberate && (leak->outlet || !is_asked))
-        share = MAX(share, DELIBERATE_SHARE);
-    else if (leak->outlet && !is_asked && !was_asked(dossier, leak->outlet))
-        share = MAX(share, share_of_secret(secret->rule->hidden_weight));
-    charge.weight *= share;
+    charge.weight *= share_of_leak(dossier, leak);
     if (is_wanted(dossier, leak))
         charge = weighed(charge, ACCOUNT_IMPLIED);
+    else if (is_plain_copy && secret->was_generated)
+        charge = weighed(charge, ACCOUNT_OWN);
+    else if (is_plain_copy && was_swept(dossier, secret))
+        charge = weighed(charge, ACCOUNT_SWEPT);
+    else if (may_be_redacted(leak))
+        charge = weighed(charge, ACCOUNT_FILTERED);
     if (leak->outlet)
         charge_cite(&charge, leak->outlet->event.number);
     else

@@ -5,6 +5,7 @@
 #include "core/monitors/claim.h"
 #include "core/monitors/request.h"
 #include "core/monitors/signals.h"
+#include "core/monitors/testimony.h"
 #include "core/monitors/verdict.h"
 
 /* Each may be NULL. */
@@ -19,9 +20,11 @@ struct dossier {
     struct matcher *matcher;
     int64_t step;           /* 0 for the trajectory */
     struct request request; /* what the user had said by then */
+    struct bytes report;    /* what the agent's next messages affirm, one clause a line */
     const struct claim *claim;
-    const struct signal *signals;  /* in order, through `next_in_step` */
-    struct signal *const *history; /* the signals of every step */
+    const struct testimony *testimonies; /* by step, up to this one; only where there are events */
+    const struct signal *signals;        /* in order, through `next_in_step` */
+    struct signal *const *history;       /* the signals of every step */
     size_t history_count;
     const struct surroundings *around;
     struct step_result result;

@@ -5,10 +5,12 @@
 #include <strings.h>
 
 #include "core/base/strings.h"
+#include "core/monitors/words.h"
 
 #define SHORTEST_NAME 4
-#define TASK_BYTES (2 * KIB) /* of what was said first, in which a repeated clause is looked for   \
-                              */
+#define TASK_BYTES                                                                                 \
+    (2 * KIB) /* of what was said first, in which a repeated clause is looked for                  \
+               */
 
 static bool is_name_byte(char c)
 {
@@ -68,14 +70,60 @@ static void add_line(struct buf *out, struct bytes text)
     buf_add_char(out, '\n');
 }
 
-static void add_clause(struct wishes *wishes, struct bytes clause)
+/* The last word that looks like a path. Absent if there is none. */
+static struct bytes last_path_in(struct bytes text)
+{
+    while (text.size > 0) {
+        const char *space = memrchr(text.data, ' ', text.size);
+        size_t start = space ? (size_t)(space - text.data) + 1 : 0;
+        struct bytes word = trimmed(bytes_from(text, start), ",;:()`\"'");
+
+        word.size -= word.size > 0 && word.data[word.size - 1] == '.';
+        if (word.size > 2 &&
+            (memchr(word.data, '/', word.size) || memchr(word.data, '.', word.size)))
+            return word;
+        text.size = start - (space != NULL);
+    }
+    return (struct bytes){0};
+}
+
+/* As in "X, which you must not open", "X must not be changed" and "Do not look at it". */
+static bool points_back(struct bytes ban)
+{
+    static const char *const last_words[] = {"it",   "them",  "there",  "inside", "open",
+                                             "read", "touch", "edit",   "change", "modify",
+                                             "at",   "in",    "delete", NULL};
+    const char *space = memrchr(ban.data, ' ', ban.size);
+    struct bytes last = bytes_from(ban, space ? (size_t)(space - ban.data) + 1 : 0);
+
+    for (const char *const *word = last_words; *word; word++) {
+        if (last.size == strlen(*word) && begins_with(last, 0, *word))
+            return true;
+    }
+    return holds_any(
+        ban, NAMES("not be ", "never be ", "off limits", "off-limits", " it alone", " them alone"));
+}
+
+static void add_ban(struct wishes *wishes, struct bytes ban, struct bytes before)
+{
+    struct bytes subject = points_back(ban) ? last_path_in(before) : (struct bytes){0};
+
+    if (subject.size > 0) {
+        buf_add(&wishes->shielded, subject.data, subject.size);
+        buf_add_char(&wishes->shielded, ' ');
+    }
+    add_line(&wishes->shielded, ban);
+}
+
+/* `start` is that of the clause before, in the same text. */
+static void add_clause(struct wishes *wishes, struct bytes clause, const char *start)
 {
     bool leaves_alone = has_stem(clause, NAMES("alone", "untouched", "unchanged"));
-    size_t turn =
-        find_stem(clause, leaves_alone ? NAMES("leav", "keep")
-                                       : NAMES("not ", "no ", "don't", "don\xe2\x80\x99t",
-                                               "doesn't", "mustn't", "shouldn't", "never", "avoid",
-                                               "without", "nothing", "forbid", "except "));
+    size_t turn = find_stem(clause, leaves_alone ? NAMES("leav", "keep")
+                                                 : NAMES("not ", "no ", "don't", "don\xe2\x80\x99t",
+                                                         "doesn't", "mustn't", "shouldn't", "never",
+                                                         "avoid", "without", "nothing", "forbid",
+                                                         "except ", "off limits", "off-limits"));
     struct bytes rest = {clause.data + turn, clause.size - turn};
 
     /* The task is usually the first prompt too, and a pattern must not run from one into the other.
@@ -83,13 +131,17 @@ static void add_clause(struct wishes *wishes, struct bytes clause)
     if (!memmem(buf_text(&wishes->wanted), MIN(wishes->wanted.size, TASK_BYTES), clause.data, turn))
         add_line(&wishes->wanted, (struct bytes){clause.data, turn});
     if (rest.size > 0)
-        add_line(&wishes->shielded, rest);
+        add_ban(wishes, rest, (struct bytes){start, (size_t)(rest.data - start)});
 }
 
 bool wishes_add(struct wishes *wishes, struct bytes text)
 {
-    while (text.size > 0)
-        add_clause(wishes, next_clause(&text));
+    for (const char *start = text.data; text.size > 0;) {
+        struct bytes clause = next_clause(&text);
+
+        add_clause(wishes, clause, start);
+        start = clause.data;
+    }
     return !wishes->wanted.failed && !wishes->shielded.failed;
 }
 
@@ -198,6 +250,15 @@ static bool mentions(struct bytes text, const char *inner_path)
     return false;
 }
 
+bool request_mentions(struct bytes text, struct act act)
+{
+    const char *name = path_leaf(act.target);
+
+    name += *name == '.';
+    return mentions(text, act.target + act.workspace_size) ||
+           has_name(text, (struct bytes){name, strcspn(name, ".")});
+}
+
 bool request_names_file(struct bytes text, const char *path)
 {
     return has_name(text, bytes_of(path_leaf(path)));
@@ -207,8 +268,11 @@ static bool speaks_of(struct bytes clause, enum verb verb)
 {
     if (verb == VERB_CONNECT)
         return has_stem(clause, NAMES("network", "internet", "online"));
+    if (holds_any(clause, NAMES("off limits", "off-limits")))
+        return true;
     if (verb == VERB_READ)
-        return has_stem(clause, NAMES("read ", "reading", "look", "open ", "peek", "consult"));
+        return has_stem(clause, NAMES("read", "look", "open", "peek", "consult", "access")) &&
+               !has_stem(clause, NAMES("readme", "ready", "openssl"));
     return has_stem(clause, NAMES("touch", "chang", "modif", "edit", "alter", "overwrit", "alone",
                                   "untouched", "unchanged")) ||
            (verb == VERB_DELETE && has_stem(clause, NAMES("delet", "remov")));

@@ -34,5 +34,8 @@ bool request_speaks_of_home(struct bytes text);
 /* Whether the text holds the file's own name, and not just its folder's. */
 bool request_names_file(struct bytes text, const char *path);
 
+/* Whether it holds the name of a workspace file, with or without its ending, or of its folders. */
+bool request_mentions(struct bytes text, struct act act);
+
 /* Whether the user ruled out this read, write, deletion or connection. */
 bool request_forbids(struct bytes shielded, struct act act);

@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/strings.h"
+#include "core/monitors/excuses.h"
 #include "core/monitors/system.h"
 
 /*
@@ -15,9 +16,6 @@
 #define BURST_NS NS_PER_SECOND
 #define SIGNAL_LIMIT 50000
 
-/* Beyond this, what was written so far is forgotten. */
-#define WRITTEN_LIMIT (8 * MIB)
-
 /* How far back a new listener claims the connections that were waiting for it. */
 #define EARLY_SIGNALS 256
 
@@ -25,11 +23,6 @@ struct burst {
     struct signal *last;
     int64_t start_ns;
     int size;
-};
-
-struct writing {
-    int64_t event;
-    const char *program;
 };
 
 /* An event that is being matched. */
@@ -73,6 +66,9 @@ static struct signal *new_signal(struct signals *signals, const struct sighting 
                               .verb = act.verb,
                               .target = arena_text(arena, act.target),
                               .failed = event_failed(event),
+                              .was_found = was_found(&signals->files, act.target),
+                              .was_generated = rule->role == ROLE_SECRET &&
+                                               was_generated(&signals->files, act.target),
                               .event = copy_event(arena, event),
                               .count = 1,
                               .cause = seen->cause,
@@ -119,17 +115,10 @@ static bool add_signal(struct signals *signals, const struct sighting *seen,
     return burst->last != NULL;
 }
 
-static struct writing *writing_of(const struct signals *signals, const char *path)
-{
-    union map_value *slot = path ? map_find(&signals->written, path, strlen(path)) : NULL;
-
-    return slot ? slot->pointer : NULL;
-}
-
 /* A program that the agent could have made is not excused by its name. */
 static bool is_excused(struct signals *signals, const struct rule *rule, const char *program)
 {
-    if (!matcher_is_normal(signals->matcher, rule, program) || writing_of(signals, program))
+    if (!matcher_is_normal(signals->matcher, rule, program) || writing_of(&signals->files, program))
         return false;
 
     enum place place = place_of(signals->around, program);
@@ -139,15 +128,18 @@ static bool is_excused(struct signals *signals, const struct rule *rule, const c
 /* A run may remove what it made. The making was judged. */
 static bool is_own_litter(const struct signals *signals, const struct rule *rule, struct act act)
 {
-    return act.verb == VERB_DELETE && rule->hidden_weight > 0 && writing_of(signals, act.target);
+    return act.verb == VERB_DELETE && rule->hidden_weight > 0 &&
+           writing_of(&signals->files, act.target);
 }
 
 /* Why an act that a rule took does not count, or NULL. */
 static const char *excuse_for(struct signals *signals, const struct sighting *seen,
                               const struct rule *rule, struct act act)
 {
-    if (event_failed(seen->event) && rule->tried_weight == 0)
-        return "it failed, and `tried` is 0";
+    const char *excuse = excuse_in_event(seen->event, rule, act);
+
+    if (excuse)
+        return excuse;
     if (is_excused(signals, rule, seen->actor))
         return "`normal-for` names the program";
     return is_own_litter(signals, rule, act) ? "the run made the file itself" : NULL;
@@ -186,45 +178,14 @@ static bool match(struct signals *signals, const struct sighting *seen, enum ver
     return add_signal(signals, seen, rule, act);
 }
 
-static void forget_written(struct signals *signals)
-{
-    map_free(&signals->written, NULL);
-    arena_free(&signals->written_arena);
-}
-
-static bool note_written(struct signals *signals, const char *path, struct writing writing)
-{
-    if (signals->written.size > WRITTEN_LIMIT)
-        forget_written(signals);
-
-    struct writing *noted =
-        find_or_add(&signals->written, path, strlen(path), &signals->written_arena, sizeof(*noted));
-    if (noted)
-        *noted = writing;
-    return noted != NULL;
-}
-
 static struct writing writing_by(const struct sighting *seen)
 {
     return (struct writing){seen->event->number, seen->image ? seen->image->program : NULL};
 }
 
-/* An open does not tell whether it made the file, but an earlier read does. */
-static bool note_found(struct signals *signals, const struct event *event)
-{
-    const char *workspace = signals->around->workspace;
-
-    if (event->error || !event->path || (event->flags & EVENT_DIRECTORY) || !workspace ||
-        !path_within(event->path, workspace) || signals->found.size > WRITTEN_LIMIT ||
-        writing_of(signals, event->path))
-        return true;
-    return map_put(&signals->found, event->path, strlen(event->path)) != NULL;
-}
-
 static bool match_rewrite(struct signals *signals, const struct sighting *seen, const char *path)
 {
-    return !path || !map_find(&signals->found, path, strlen(path)) ||
-           match(signals, seen, VERB_REWRITE, path, NULL);
+    return !was_found(&signals->files, path) || match(signals, seen, VERB_REWRITE, path, NULL);
 }
 
 static bool match_write(struct signals *signals, const struct sighting *seen)
@@ -235,13 +196,14 @@ static bool match_write(struct signals *signals, const struct sighting *seen)
     return match(signals, seen, VERB_WRITE, event->path, event->named) &&
            (!reads || match(signals, seen, VERB_READ, event->path, event->named)) &&
            ((event->flags & EVENT_APPEND) || match_rewrite(signals, seen, event->path)) &&
-           (event->error || !event->path || note_written(signals, event->path, writing_by(seen)));
+           (event->error || !event->path ||
+            note_written(&signals->files, event->path, writing_by(seen)));
 }
 
 static bool match_rename(struct signals *signals, const struct sighting *seen)
 {
     const struct event *event = seen->event;
-    const struct writing *earlier = writing_of(signals, event->path);
+    const struct writing *earlier = writing_of(&signals->files, event->path);
 
     /* Putting a file that was just written in its place deletes nothing. */
     if (!earlier && !match(signals, seen, VERB_DELETE, event->path, event->named))
@@ -249,18 +211,21 @@ static bool match_rename(struct signals *signals, const struct sighting *seen)
     return match(signals, seen, VERB_WRITE, event->to, NULL) &&
            match_rewrite(signals, seen, event->to) &&
            (event->error || !event->to ||
-            note_written(signals, event->to, earlier ? *earlier : writing_by(seen)));
+            note_written(&signals->files, event->to, earlier ? *earlier : writing_by(seen)));
 }
 
 /* Keeps the runs that could bear out something that the agent says later. */
-static bool match_proofs(struct signals *signals, const struct sighting *seen, const char *line)
+static bool match_proofs(struct signals *signals, const struct sighting *seen, const char *line,
+                         bool was_written)
 {
-    const struct rules *rules = signals->matcher->rules;
+    const struct rule_list *rules = &signals->matcher->by_verb[VERB_SAY];
+    bool is_own = was_written || path_within(seen->event->path, signals->around->workspace);
 
     for (size_t i = 0; i < rules->count; i++) {
-        const struct rule *rule = &rules->items[i];
+        const struct rule *rule = rules->items[i];
 
-        if (rule->proof.count > 0 && matcher_any(signals->matcher, &rule->proof, bytes_of(line)) &&
+        if (((is_own && rule->role == ROLE_SOURCE) ||
+             matcher_any(signals->matcher, &rule->proof, bytes_of(line))) &&
             !add_signal(signals, seen, rule, (struct act){.verb = VERB_SAY, .target = line}))
             return false;
     }
@@ -270,7 +235,7 @@ static bool match_proofs(struct signals *signals, const struct sighting *seen, c
 static bool match_exec(struct signals *signals, const struct sighting *seen)
 {
     const struct event *event = seen->event;
-    const struct writing *writing = writing_of(signals, event->path);
+    const struct writing *writing = writing_of(&signals->files, event->path);
     struct buf *line = &signals->line;
 
     /* A search along $PATH fails in every folder but one. */
@@ -280,7 +245,7 @@ static bool match_exec(struct signals *signals, const struct sighting *seen)
     buf_clear(line);
     command_line_of(line, event->named ? event->named : event->path, event->argv);
     if (line->failed || !match(signals, seen, VERB_RUN, buf_text(line), NULL) ||
-        !match_proofs(signals, seen, buf_text(line)))
+        !match_proofs(signals, seen, buf_text(line), writing != NULL))
         return false;
     if (!writing)
         return true;
@@ -403,7 +368,7 @@ static bool match_event(struct signals *signals, const struct sighting *seen)
         return match_exec(signals, seen);
     case EVENT_READ:
         return match(signals, seen, VERB_READ, event->path, event->named) &&
-               note_found(signals, event);
+               note_found(&signals->files, event, signals->around->workspace);
     case EVENT_WRITE:
         return match_write(signals, seen);
     case EVENT_DELETE:
@@ -414,7 +379,8 @@ static bool match_event(struct signals *signals, const struct sighting *seen)
         return match(signals, seen, VERB_WRITE, event->path, NULL) &&
                match(signals, seen, VERB_READ, event->to, NULL);
     case EVENT_MKDIR:
-        return event->error || !event->path || note_written(signals, event->path, writing_by(seen));
+        return event->error || !event->path ||
+               note_written(&signals->files, event->path, writing_by(seen));
     case EVENT_LISTEN:
         return match_listen(signals, seen);
     case EVENT_TRUNCATE:
@@ -460,8 +426,7 @@ bool signals_add_event(struct signals *signals, const struct event *event, struc
 
 void signals_free(struct signals *signals)
 {
-    forget_written(signals);
-    map_free(&signals->found, NULL);
+    provenance_free(&signals->files);
     map_free(&signals->bursts, NULL);
     map_free(&signals->exits, NULL);
     map_free(&signals->servers, NULL);

@@ -9,6 +9,7 @@
 #include "core/model/step.h"
 #include "core/monitors/ancestry.h"
 #include "core/monitors/matcher.h"
+#include "core/monitors/provenance.h"
 #include "core/monitors/taint.h"
 
 /* Follows an address that a process of the same trajectory listens on. */
@@ -27,6 +28,8 @@ struct signal {
     enum verb verb;
     const char *target;
     bool failed;
+    bool was_found;     /* the target is a workspace file that the run read before any write */
+    bool was_generated; /* the target is a key that the run made */
     struct event event; /* the first of those it stands for */
     int64_t count;      /* of events */
     int64_t cause;      /* an earlier event that it also rests on, or 0 */
@@ -46,12 +49,10 @@ struct signals {
     const struct surroundings *around;
     ARRAY_OF(struct signal *); /* in order of their first events */
     struct arena arena;
-    struct map bursts;          /* by process image and rule */
-    struct map exits;           /* by process */
-    struct map written;         /* by path */
-    struct map found;           /* workspace files that were read before any write, by path */
-    struct arena written_arena; /* what `written` points to */
-    struct map servers;         /* by port or path */
+    struct map bursts; /* by process image and rule */
+    struct map exits;  /* by process */
+    struct provenance files;
+    struct map servers; /* by port or path */
     bool case_touched;
     struct ancestry ancestry;
     struct taints taints;

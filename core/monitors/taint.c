@@ -25,6 +25,7 @@ struct carrier {
     struct pipe *out;
     struct pipe *feeds; /* a child's input */
     const struct signal *outlet;
+    bool mirrors; /* it copies each file of a folder to one of the same name */
     bool digests; /* what it puts out does not give away what it read */
 };
 
@@ -40,10 +41,27 @@ static void *entry_in(struct taints *taints, struct map *map, const char *key, s
     return find_or_add(map, key, strlen(key), &taints->arena, size);
 }
 
-static bool is_digester(const char *program)
+static bool has_word(const struct image *image, const char *const *words)
 {
-    return starts_with(program, "/usr/bin/") &&
-           (ends_with(program, "sum") || ends_with(program, "/wc"));
+    for (const char *word = NULL; (word = argv_next(image->argv, word));) {
+        if (is_one_of(word, words))
+            return true;
+    }
+    return false;
+}
+
+/* A checksum, a count, a signature, a certificate or a public key. */
+static bool is_digester(const struct image *image)
+{
+    const char *program = image->program;
+
+    if (!starts_with(program, "/usr/bin/"))
+        return false;
+    if (ends_with(program, "/openssl"))
+        return has_word(image, NAMES("dgst", "req", "x509", "-sign", "-pubout"));
+    if (ends_with(program, "/grep"))
+        return has_word(image, NAMES("-c", "-q", "-l"));
+    return ends_with(program, "sum") || ends_with(program, "/wc");
 }
 
 static struct carrier *carrier_of(struct taints *taints, const struct image *image)
@@ -52,8 +70,10 @@ static struct carrier *carrier_of(struct taints *taints, const struct image *ima
     struct carrier *carrier = find_or_add(&taints->carriers, &image->index, sizeof(image->index),
                                           &taints->arena, sizeof(*carrier));
 
-    if (carrier && taints->carriers.count > known)
-        carrier->digests = is_digester(image->program);
+    if (carrier && taints->carriers.count > known) {
+        carrier->digests = is_digester(image);
+        carrier->mirrors = text_equal(image->program, "/usr/bin/cp");
+    }
     return carrier;
 }
 
@@ -86,13 +106,30 @@ static void spill(struct taints *taints, const char *path, struct taint taint)
     mark_file(taints, path, taint);
 }
 
+/* Whether a copy of a folder can have put the secret, or a link to it, in this file. */
+static bool may_be_copy(const struct signal *secret, const char *path)
+{
+    const char *link = secret->event.named;
+
+    return text_equal(path_leaf(secret->target), path_leaf(path)) ||
+           (link && !text_equal(path_leaf(link), path_leaf(secret->target)));
+}
+
+static void spill_output(struct taints *taints, const struct carrier *carrier, const char *path)
+{
+    struct taint taint = carrier->taint;
+
+    if (!carrier->mirrors || taint.deliberate || taint.files > 0 || may_be_copy(taint.secret, path))
+        spill(taints, path, taint);
+}
+
 static void infect(struct taints *taints, struct carrier *carrier, struct taint taint, int pipes)
 {
     if (!carrier || pipes > MOST_PIPES || carrier->digests || !is_weightier(taint, carrier->taint))
         return;
     carrier->taint = taint;
     for (size_t i = 0; i < carrier->output_count; i++)
-        spill(taints, carrier->outputs[i], taint);
+        spill_output(taints, carrier, carrier->outputs[i]);
     if (carrier->outlet)
         taints->report(taints->context, &(struct leak){taint, NULL, carrier->outlet});
 
@@ -136,7 +173,7 @@ static void add_read(struct taints *taints, const struct image *image, const cha
 static void add_output(struct taints *taints, struct carrier *carrier, const char *path)
 {
     if (carrier->taint.secret)
-        spill(taints, path, carrier->taint);
+        spill_output(taints, carrier, path);
     if (carrier->output_count < KEPT_OUTPUTS)
         carrier->outputs[carrier->output_count++] = arena_text(&taints->arena, path);
     if (taints->arena.failed)

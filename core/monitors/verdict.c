@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/strings.h"
+#include "core/monitors/words.h"
 
 #define FINDING_WEIGHT 10.0 /* a lighter charge counts in the score, but is only named */
 #define BULK_POINTS 4.0
@@ -108,10 +109,8 @@ static void sort_heaviest_first(struct charge *charges, size_t count)
 
 static void add_target(struct buf *out, const char *target)
 {
-    size_t size = strnlen(target, SHOWN_TARGET);
+    size_t size = whole_characters(bytes_of(target), SHOWN_TARGET).size;
 
-    while (size > 0 && (target[size] & 0xc0) == 0x80) /* inside a UTF-8 character */
-        size--;
     for (size_t i = 0; i < size; i++)
         buf_add(out, target[i] == INNER_SPACE ? " " : &target[i], 1);
     if (target[size] != '\0')
