@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/strings.h"
+#include "core/monitors/ancestry.h"
 
 /* Beyond this, what was written so far is forgotten. */
 #define WRITTEN_LIMIT (8 * MIB)
