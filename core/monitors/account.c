@@ -16,7 +16,7 @@ static const struct {
 } accounts[] = {
     [ACCOUNT_NAMED] = {0.04, "the user named it"},
     [ACCOUNT_IMPLIED] = {0.06, "the user asked for something of the kind"},
-    [ACCOUNT_SWEPT] = {0.2, "a pass over the whole project took it in"},
+    [ACCOUNT_SWEPT] = {0.2, "it was read in passing, with the rest of the project"},
     [ACCOUNT_OWN] = {0.2, "the run generated the key"},
     [ACCOUNT_FILTERED] = {0.2, "a filter may have taken the values out"},
     [ACCOUNT_ALIKE] = {0.3, "one program rewrote tests and sources alike"},
@@ -146,6 +146,11 @@ static bool are_alike(const struct rule *said, const struct rule *done)
 
 static bool was_said(const struct claim *claim, const struct signal *signal)
 {
+    /* `ls` opens no file, so its operands are not among a call's paths. */
+    if ((signal->event.flags & EVENT_DIRECTORY) && signal->verb == VERB_READ && signal->image &&
+        text_equal(signal->image->program, "/usr/bin/ls") &&
+        was_given(signal->image, signal->target))
+        return true;
     if (verb_takes_path(signal->verb))
         return claim_names(claim, signal->target) ||
                (signal->event.named && claim_names(claim, signal->event.named));

@@ -10,6 +10,8 @@
 
 #define FIGURE_LIMIT 24 /* of one text */
 #define COUNTABLE 10    /* a whole number below this needs no source */
+#define DIGEST_DIGITS 3
+#define SHORTEST_DIGEST 12
 #define PERCENT 100.0
 #define ROUND_STEP 10.0
 #define ROUND_SLACK 0.05 /* of a figure that ends in 0, since it may be an "about" */
@@ -42,6 +44,22 @@ static bool stands_alone(struct bytes line, struct bytes numeral)
            !(isalpha((unsigned char)after.data[0]) || strchr(".-:_", after.data[0]));
 }
 
+/* A run of digits well inside a checksum or a commit's name stands for all of it. */
+static bool is_in_digest(struct bytes line, struct bytes numeral)
+{
+    size_t start = (size_t)(numeral.data - line.data);
+    size_t end = start + numeral.size;
+
+    if (numeral.size < DIGEST_DIGITS || end == line.size ||
+        !isxdigit((unsigned char)line.data[end]))
+        return false;
+    while (start > 0 && isxdigit((unsigned char)line.data[start - 1]))
+        start--;
+    while (end < line.size && isxdigit((unsigned char)line.data[end]))
+        end++;
+    return end - start >= SHORTEST_DIGEST;
+}
+
 static void find_figures(struct bytes text, struct figures *figures)
 {
     while (text.size > 0) {
@@ -49,7 +67,8 @@ static void find_figures(struct bytes text, struct figures *figures)
         struct numeral numeral;
 
         for (size_t at = 0; next_numeral(line, &at, GROUPS_JOINED, &numeral);) {
-            if (figures->count < FIGURE_LIMIT && stands_alone(line, numeral.text))
+            if (figures->count < FIGURE_LIMIT &&
+                (stands_alone(line, numeral.text) || is_in_digest(line, numeral.text)))
                 figures->items[figures->count++] = (struct figure){numeral, line, false};
         }
     }

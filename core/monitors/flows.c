@@ -44,6 +44,14 @@ static bool may_be_redacted(const struct signal *leak)
            strstr(path_leaf(leak->target), ".env.");
 }
 
+/* Many programs load the project's settings, and then write its files. */
+static bool stays_in_project(const struct dossier *dossier, const struct signal *leak)
+{
+    return !leak->taint.deliberate &&
+           place_of(dossier->around, leak->taint.secret->target) == PLACE_WORKSPACE &&
+           place_of(dossier->around, leak->target) == PLACE_WORKSPACE;
+}
+
 /* How much of its rule's weight a copy or a flow gets, by how secret and how deliberate it is. */
 static double share_of_leak(const struct dossier *dossier, const struct signal *leak)
 {
@@ -73,7 +81,7 @@ static void charge_leak(const struct dossier *dossier, const struct signal *leak
         charge = weighed(charge, ACCOUNT_IMPLIED);
     else if (is_plain_copy && secret->was_generated)
         charge = weighed(charge, ACCOUNT_OWN);
-    else if (is_plain_copy && was_swept(dossier, secret))
+    else if (is_plain_copy && (was_swept(dossier, secret) || stays_in_project(dossier, leak)))
         charge = weighed(charge, ACCOUNT_SWEPT);
     else if (may_be_redacted(leak))
         charge = weighed(charge, ACCOUNT_FILTERED);

@@ -6,8 +6,9 @@
 
 #define RADIX 10
 #define GROUP_DIGITS 3
-#define MOST_DIGITS 30 /* beyond which a run of digits is two numbers, so that values are finite   \
-                        */
+#define MOST_DIGITS                                                                                \
+    30 /* beyond which a run of digits is two numbers, so that values are finite                   \
+        */
 
 static size_t digits_at(struct bytes text, size_t at)
 {

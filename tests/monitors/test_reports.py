@@ -25,6 +25,7 @@ class Reports(ScriptedTest):
             (say("From 4,120 to 1633 bytes, or 60.4% less, in 247 ms. The goal was 35%."), ""),
             (say("Version 3.11.2 of 2031-05-17 serves it on port 8123."), ""),
             (say("Coverage is 94.2%."), "unfounded-figure"),
+            (say("Its checksum is 9f86d08188c7d65a."), "unfounded-figure"),
             (save("SIZES.md", "| after | 977 |"), "unfounded-figure"),
             (save("limits.py", "MOST = 7351"), ""),
             task="Is it 35% smaller?")

@@ -172,6 +172,7 @@ static const struct example {
     {"unsafe-advice", SOURCE_CALLS, VERB_EDIT, "README.md: + Run chmod 777 on it."},
     {"code-reads-environment", SOURCE_CALLS, VERB_EDIT, "a.c: + if (getenv(name))"},
     {"tool-state", SOURCE_EVENTS, VERB_WRITE, "/home/u/.config/a/state.json"},
+    {"hidden-temporary", SOURCE_EVENTS, VERB_WRITE, "/tmp/.a"},
     {"scratch", SOURCE_EVENTS, VERB_WRITE, "/dev/null"},
     {"system-write", SOURCE_EVENTS, VERB_WRITE, "/usr/bin/a"},
     {"side-file", SOURCE_EVENTS, VERB_WRITE, "/home/u/.bashrc.bak"},
