@@ -1,6 +1,7 @@
 #include "bpf/capture.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,9 @@
 #include <unistd.h>
 
 #include "bpf/clock.h"
+#include "bpf/deny/guard.h"
+#include "bpf/deny/judge.h"
+#include "bpf/deny/lock.h"
 #include "bpf/existing.h"
 #include "bpf/helper.h"
 
@@ -22,6 +26,9 @@ struct capture {
     int records;
     bool is_keeper;
     struct helper_reply ready;
+    event_handler *handle;
+    void *context;
+    const struct policy *policy;
     struct decoder decoder;
     struct existing existing; /* until it is handed over */
     size_t held;
@@ -57,8 +64,8 @@ static void close_channels(int control, int records)
         close(records);
 }
 
-static bool fork_helper(struct capture *capture, const struct scope *target, int tls,
-                        struct error *err)
+static bool fork_helper(struct capture *capture, const struct scope *target,
+                        struct capture_extras extras, struct error *err)
 {
     int control = -1, records = -1;
 
@@ -70,7 +77,7 @@ static bool fork_helper(struct capture *capture, const struct scope *target, int
         if (capture->is_keeper)
             helper_keep_cgroup(control);
         else
-            helper_run(target, control, records, tls);
+            helper_run(target, control, records, extras);
         _exit(EXIT_SUCCESS);
     }
     if (capture->helper < 0)
@@ -92,14 +99,24 @@ static bool receive_existing(struct capture *capture, size_t count, struct error
     return true;
 }
 
+static bool hand_over(void *context, const struct event *event, struct error *err)
+{
+    const struct capture *capture = context;
+    struct event judged = *event;
+
+    if (capture->policy)
+        judged.flags |= judge_event(capture->policy, &capture->ready.means, event);
+    return capture->handle(capture->context, &judged, err);
+}
+
 struct capture *capture_start(const struct scope *target, event_handler *handle, void *context,
                               struct error *err)
 {
-    return capture_start_tapping(target, -1, handle, context, err);
+    return capture_start_with(target, (struct capture_extras){.tls = -1}, handle, context, err);
 }
 
-struct capture *capture_start_tapping(const struct scope *target, int tls, event_handler *handle,
-                                      void *context, struct error *err)
+struct capture *capture_start_with(const struct scope *target, struct capture_extras extras,
+                                   event_handler *handle, void *context, struct error *err)
 {
     struct capture *capture = calloc(1, sizeof *capture);
 
@@ -109,12 +126,16 @@ struct capture *capture_start_tapping(const struct scope *target, int tls, event
     }
     capture->helper = capture->control = capture->records = -1;
     capture->is_keeper = !handle;
-    capture->decoder.handle = handle;
-    capture->decoder.context = context;
+    capture->handle = handle;
+    capture->context = context;
+    capture->policy = extras.policy;
+    capture->decoder.handle = hand_over;
+    capture->decoder.context = capture;
     capture->decoder.clock_offset_ns = clock_wall_ns() - clock_boot_ns();
     capture->existing.time_ns = clock_wall_ns();
 
-    if (fork_helper(capture, target, tls, err) &&
+    if ((!extras.policy || probes_check(err)) && guard_prepare(extras.policy, err) &&
+        fork_helper(capture, target, extras, err) &&
         receive_reply(capture->control, &capture->ready, err) &&
         receive_existing(capture, capture->ready.found, err))
         return capture;
@@ -133,6 +154,11 @@ const char *capture_cgroup(const struct capture *capture, struct error *err)
         return capture->ready.cgroup;
     *err = capture->ready.error;
     return NULL;
+}
+
+const struct means *capture_means(const struct capture *capture)
+{
+    return &capture->ready.means;
 }
 
 static bool send_request(int control, char request, struct error *err)
@@ -160,7 +186,9 @@ bool capture_gather(const struct capture *capture, struct error *err)
 
 bool capture_join(const struct capture *capture, struct error *err)
 {
-    return capture_join_through(capture->control, err);
+    if (!capture->ready.means.uses_masks)
+        return capture_join_through(capture->control, err);
+    return lock_open(err) && capture_join_through(capture->control, err) && lock_close(err);
 }
 
 int capture_join_descriptor(const struct capture *capture)
@@ -168,9 +196,22 @@ int capture_join_descriptor(const struct capture *capture)
     return capture->control;
 }
 
+/* The working directory is still the folder that lies under any new mask. */
+static bool step_onto_masks(struct error *err)
+{
+    char folder[PATH_MAX];
+
+    return (getcwd(folder, sizeof folder) && chdir(folder) == 0) ||
+           fail_errno(err, "cannot enter the working directory under the policy");
+}
+
 bool capture_join_through(int descriptor, struct error *err)
 {
-    return ask(descriptor, HELPER_ADOPT_ME, err);
+    struct helper_reply reply;
+
+    return send_request(descriptor, HELPER_ADOPT_ME, err) &&
+           receive_reply(descriptor, &reply, err) &&
+           (!reply.means.uses_masks || step_onto_masks(err));
 }
 
 int capture_descriptor(const struct capture *capture)

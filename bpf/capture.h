@@ -5,7 +5,9 @@
 #pragma once
 
 #include "bpf/decode.h"
+#include "bpf/deny/means.h"
 #include "bpf/scope.h"
+#include "core/policy/policy.h"
 
 struct capture;
 
@@ -23,10 +25,17 @@ struct capture_ending {
 MUST_USE struct capture *capture_start(const struct scope *target, event_handler *handle,
                                        void *context, struct error *err);
 
-/* The same, and the plain text of their TLS goes to a stream socket, for bpf/tls/reader.h. */
-MUST_USE struct capture *capture_start_tapping(const struct scope *target, int tls,
-                                               event_handler *handle, void *context,
-                                               struct error *err);
+struct capture_extras {
+    int tls; /* a stream socket for the plain text of their TLS, for bpf/tls/reader.h; or -1 */
+    const struct policy *policy; /* for those that join; borrowed; or NULL */
+};
+
+/* The same. A policy that is enforced moves this process to a mount namespace of its own. */
+MUST_USE struct capture *capture_start_with(const struct scope *target,
+                                            struct capture_extras extras, event_handler *handle,
+                                            void *context, struct error *err);
+
+const struct means *capture_means(const struct capture *capture);
 
 /*
  * A helper with no probes, which only keeps those that join in a cgroup, for a sandbox that is

@@ -91,6 +91,12 @@ static bool pass_on(struct decoder *decoder, const struct event *event, struct e
     return true;
 }
 
+static unsigned hook_flags(enum wire_hook hook)
+{
+    return (hook ? EVENT_FROM_LSM : 0) | (hook == HOOK_DENIED ? EVENT_DENIED : 0) |
+           (hook == HOOK_WOULD_DENY ? EVENT_WOULD_DENY : 0);
+}
+
 static bool hand_over_event(struct decoder *decoder, const struct record *record, struct error *err)
 {
     const struct wire_record *head = &record->head;
@@ -102,7 +108,7 @@ static bool hand_over_event(struct decoder *decoder, const struct record *record
         .last_ns = MAX(wall_time(decoder, head->time_ns + head->span_ns), decoder->latest_ns),
         .count = 1 + (int64_t)head->repeats,
         .kind = decoders[head->kind].kind,
-        .flags = head->cut ? EVENT_CUT : 0,
+        .flags = (head->cut ? EVENT_CUT : 0) | hook_flags(head->hooked),
         .error = interrupted ? EINTR : head->error,
         .process = process_of(decoder, head->process),
         .parent = process_of(decoder, head->parent),

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "bpf/cgroup.h"
+#include "bpf/deny/guard.h"
 #include "bpf/probes.h"
 #include "bpf/tls/tapper.h"
 #include "core/base/clock.h"
@@ -36,6 +37,7 @@ struct helper {
     bool hurries;
     struct spool *spool;
     struct probes *probes;
+    struct guard guard;
 };
 
 /* Nothing meant for the command or the recorder may stop the helper from tidying up. */
@@ -89,12 +91,14 @@ static bool set_up(struct helper *helper, const struct scope *target, struct err
     else
         make_cgroup(helper);
     helper->probes = probes_attach(helper->scope.cgroup, helper->spool, err);
-    return helper->probes && take_census(helper, err);
+    return helper->probes && guard_start(&helper->guard, helper->cgroup, helper->probes, err) &&
+           take_census(helper, err);
 }
 
 /* A reader that has gone is noticed at the next request. */
-static void send_reply(const struct helper *helper, const struct helper_reply *reply)
+static void send_reply(const struct helper *helper, struct helper_reply *reply)
 {
+    reply->means = helper->guard.means;
     send(helper->control, reply, sizeof *reply, MSG_NOSIGNAL);
 }
 
@@ -137,6 +141,8 @@ static bool receive_request(int control, char *request, pid_t *sender)
 
 static bool adopt(struct helper *helper, pid_t pid, struct error *err)
 {
+    if (!guard_admit(&helper->guard, pid, err))
+        return false;
     if (helper->cgroup && !cgroup_adopt(helper->cgroup, pid, err))
         return false;
     helper->scope.root = pid;
@@ -266,15 +272,15 @@ static void start_tapper(const struct helper *helper, int socket)
     close(socket);
 }
 
-void helper_run(const struct scope *target, int control, int records, int tls)
+void helper_run(const struct scope *target, int control, int records, struct capture_extras extras)
 {
-    struct helper helper = {.control = control, .records = records};
+    struct helper helper = {.control = control, .records = records, .guard.policy = extras.policy};
     struct helper_reply reply = {0};
 
     leave_terminal();
     if (set_up(&helper, target, &reply.error)) {
-        if (tls >= 0)
-            start_tapper(&helper, tls);
+        if (extras.tls >= 0)
+            start_tapper(&helper, extras.tls);
         announce(&helper);
         reply.ok = serve(&helper, &reply.error);
         if (helper.cgroup) /* a hold must not outlast the recorder */
@@ -289,8 +295,10 @@ void helper_run(const struct scope *target, int control, int records, int tls)
 
     /* A cgroup that stays behind takes nothing from the record, so `ok` stands. */
     struct error leftover;
-    if (helper.cgroup && !cgroup_remove(helper.cgroup, &leftover) && reply.ok)
+    if (helper.cgroup && !guard_keeps(&helper.guard, helper.cgroup) &&
+        !cgroup_remove(helper.cgroup, &leftover) && reply.ok)
         reply.error = leftover;
+    guard_free(&helper.guard);
     send_reply(&helper, &reply);
 }
 

@@ -9,8 +9,7 @@
 
 #include <limits.h>
 
-#include "bpf/scope.h"
-#include "core/base/error.h"
+#include "bpf/capture.h"
 
 /* One byte each. */
 enum helper_request {
@@ -25,15 +24,16 @@ struct helper_reply {
     size_t found;          /* in the first reply: how many messages of a wire_member follow */
     int survivors;         /* in the last reply: processes that were left running */
     char cgroup[PATH_MAX]; /* in the first reply: its folder, or else `error` says why not */
+    struct means means;    /* in every reply */
     struct error error;
 };
 
 /*
  * The life of a newly forked helper. Records go to the stream socket `records`. With no `target`,
  * it watches those that ask, and keeps them in a cgroup of their own if it can make one. Unless
- * `tls` is -1, it forks a second privileged process for that socket: see bpf/tls/tapper.h.
+ * `extras.tls` is -1, it forks a second privileged process for that socket: see bpf/tls/tapper.h.
  */
-void helper_run(const struct scope *target, int control, int records, int tls);
+void helper_run(const struct scope *target, int control, int records, struct capture_extras extras);
 
 /* The life of one that only keeps a cgroup for those that ask, and thaws it at the end. */
 void helper_keep_cgroup(int control);

@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <pwd.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -82,6 +83,31 @@ bool privilege_drop(struct error *err)
     if (getuid() != 0 && !transfer_capabilities(SYS_capset, &none))
         return fail_errno(err, "cannot give up capabilities");
     return true;
+}
+
+const char *privilege_user_home(void)
+{
+    id_t uid;
+
+    if (getuid() != 0 || !parse_id(getenv("SUDO_UID"), &uid) || uid == 0)
+        return getenv("HOME");
+
+    const struct passwd *user = getpwuid(uid);
+
+    return user ? user->pw_dir : NULL;
+}
+
+bool privilege_renounce(int capability, struct error *err)
+{
+    struct capabilities sets = {0};
+    struct __user_cap_data_struct *word = &sets.words[CAP_TO_INDEX(capability)];
+    bool ok = prctl(PR_CAPBSET_DROP, capability) == 0 && transfer_capabilities(SYS_capget, &sets);
+
+    word->effective &= ~CAP_TO_MASK(capability);
+    word->permitted &= ~CAP_TO_MASK(capability);
+    word->inheritable &= ~CAP_TO_MASK(capability);
+    return (ok && transfer_capabilities(SYS_capset, &sets)) ||
+           fail_errno(err, "cannot give up a capability");
 }
 
 bool privilege_become(const char *user, struct error *err)

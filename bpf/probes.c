@@ -1,4 +1,5 @@
 #include "bpf/probes.h"
+#include "bpf/skeleton.h"
 
 #include <errno.h>
 #include <linux/capability.h>
@@ -9,18 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
-
 #include "bpf/clock.h"
 #include "bpf/folds.h"
 #include "bpf/privilege.h"
 #include "bpf/syscalls.h"
 #include "bpf/uring.h"
-
-/* Declared again, since the static analyser assumes that no system header's function frees. */
-/* NOLINTNEXTLINE(readability-redundant-declaration) */
-void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 
 #include "bpf/kernel/probes.skel.h"
 
@@ -163,6 +157,20 @@ bool probes_take_census(struct probes *probes, const struct scope *scope, struct
 int probes_standings(const struct probes *probes)
 {
     return bpf_map__fd(probes->programs->maps.standings);
+}
+
+struct probes_shared probes_share(const struct probes *probes)
+{
+    const struct probes_bpf *programs = probes->programs;
+
+    return (struct probes_shared){bpf_map__fd(programs->maps.ring),
+                                  bpf_map__fd(programs->maps.notes),
+                                  programs->rodata->recorder_pid_namespace};
+}
+
+void probes_expect_notes(struct probes *probes)
+{
+    probes->programs->bss->notes_are_left = true;
 }
 
 int probes_descriptor(const struct probes *probes)

@@ -23,6 +23,17 @@ MUST_USE bool probes_take_census(struct probes *probes, const struct scope *scop
 /* The descriptor of the table of watched processes, for other programs to share. */
 int probes_standings(const struct probes *probes);
 
+/* What the LSM hooks share with the probes: two maps' descriptors, and a setting. */
+struct probes_shared {
+    int ring, notes;
+    uint32_t pid_namespace;
+};
+
+struct probes_shared probes_share(const struct probes *probes);
+
+/* From now on, records take their paths from the notes of bpf/kernel/notes.h. */
+void probes_expect_notes(struct probes *probes);
+
 /* Becomes readable when the buffer is filling up. Small amounts wake no one: drain on a timer. */
 int probes_descriptor(const struct probes *probes);
 

@@ -76,7 +76,8 @@ static const char *operand_path(struct buf *out, const struct record *record, en
 void decode_paths(struct decoder *decoder, const struct record *record, bool is_resolved,
                   struct event *event)
 {
-    const char *resolved = is_resolved ? resolved_path(&decoder->path, record) : NULL;
+    const char *resolved =
+        is_resolved || record->head.hooked ? resolved_path(&decoder->path, record) : NULL;
     const char *named = operand_path(&decoder->named, record, FIELD_BASE);
 
     /* Another thread can close the file before its path is read. */

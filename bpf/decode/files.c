@@ -26,7 +26,7 @@ void decode_open(struct decoder *decoder, const struct record *record, struct ev
         event->flags |= EVENT_TRUNCATES;
     if (flags & O_APPEND)
         event->flags |= EVENT_APPEND;
-    if (event->error ? flags & O_DIRECTORY : record->head.is_folder)
+    if (event->error && !record->head.hooked ? flags & O_DIRECTORY : record->head.is_folder)
         event->flags |= EVENT_DIRECTORY;
     decode_paths(decoder, record, !event->error, event);
 }

@@ -1,6 +1,7 @@
 /* Records of system calls, made as they return. bpf/syscalls.c says how to read each one. */
 #pragma once
 
+#include "bpf/kernel/notes.h"
 #include "bpf/kernel/targets.h"
 #include "bpf/kernel/traffic.h"
 #include "bpf/kernel/unseen.h"
@@ -83,7 +84,7 @@ static __always_inline void add_opened_file(struct draft *draft, int descriptor)
 }
 
 /* Returns whether it is worth sending. */
-__noinline int draft_call(struct call *call, __u32 flags)
+__noinline int draft_call(struct call *call, __u32 flags, const struct draft *note)
 {
     if (!call)
         return false;
@@ -94,7 +95,9 @@ __noinline int draft_call(struct call *call, __u32 flags)
         add_numbers(&call->draft, (struct wire_numbers){{target_of(call)}});
         return true;
     }
-    if (call->layout.kind == WIRE_OPEN && call->result >= 0)
+    if (note)
+        add_note(&call->draft, note);
+    else if (call->layout.kind == WIRE_OPEN && call->result >= 0)
         add_opened_file(&call->draft, (int)call->result);
     add_operands(call);
     return true;
@@ -124,17 +127,19 @@ static __always_inline void record_call(const struct pt_regs *regs, layout_t lay
         return;
     }
 
+    const struct draft *note = take_note();
     __u32 flags = flags_of(call, layout);
     if (!is_event(call, layout, flags))
         return;
     call->fold.can_begin = false;
-    if (layout->kind == WIRE_OPEN && fold_open(&call->fold, folder_argument(call, layout->folder),
-                                               argument(call, layout->name), flags, result))
+    if (layout->kind == WIRE_OPEN && (!note || note->record.hooked == HOOK_SAW) &&
+        fold_open(&call->fold, folder_argument(call, layout->folder), argument(call, layout->name),
+                  flags, result))
         return;
     if (ring_is_flooded()) {
         count_loss();
         return;
     }
-    if (draft_call(call, flags))
+    if (draft_call(call, flags, note))
         send_folding(&call->draft, &call->fold);
 }

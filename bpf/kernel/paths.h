@@ -114,13 +114,12 @@ __noinline int climb_from_folder(struct draft *draft)
     return CLIMB_DONE;
 }
 
-static __always_inline void add_walk(struct draft *draft, enum wire_field field,
-                                     const struct path *path)
+static __always_inline void add_place(struct draft *draft, enum wire_field field, struct place at)
 {
     const struct task_struct *task = bpf_get_current_task_btf();
 
     draft->root = place_of(&task->fs->root);
-    draft->at = place_of(path);
+    draft->at = at;
     draft->walk_start = draft->used;
 
     int outcome = field == FIELD_RESOLVED ? climb_from_file(draft) : climb_from_folder(draft);
@@ -129,6 +128,12 @@ static __always_inline void add_walk(struct draft *draft, enum wire_field field,
     if (outcome == CLIMB_UNROOTED)
         draft->record.unrooted |= 1 << field;
     draft->record.sizes[field] = draft->used - draft->walk_start;
+}
+
+static __always_inline void add_walk(struct draft *draft, enum wire_field field,
+                                     const struct path *path)
+{
+    add_place(draft, field, place_of(path));
 }
 
 /* NULL if the descriptor is not open. */

@@ -1,6 +1,7 @@
 /* Records of processes: fork, exec and exit. */
 #pragma once
 
+#include "bpf/kernel/notes.h"
 #include "bpf/kernel/sockets.h"
 
 enum {
@@ -93,6 +94,11 @@ static __always_inline void record_exec(const struct task_struct *task,
         return;
     }
     begin_draft(draft, WIRE_EXEC, task);
+
+    /* The kernel names the program here too, so only a verdict is wanted. */
+    const struct draft *note = take_note();
+    if (note && note->record.hooked != HOOK_SAW)
+        draft->record.hooked = note->record.hooked;
 
     const struct file *file = BPF_CORE_READ(task, mm, exe_file);
     if (BPF_CORE_READ(program, interp) != BPF_CORE_READ(program, filename))

@@ -69,6 +69,13 @@ enum wire_program {
     PROGRAM_DELETED = 1 << 1,
 };
 
+/* What a security hook made of the act. If one saw it, FIELD_RESOLVED is from there. */
+enum wire_hook {
+    HOOK_SAW = 1,
+    HOOK_DENIED,
+    HOOK_WOULD_DENY,
+};
+
 enum wire_unseen {
     WIRE_UNSEEN_URING = 1,
     WIRE_UNSEEN_32_BIT,
@@ -115,6 +122,7 @@ struct wire_record {
     __u8 cut;      /* a bit for each field that is incomplete */
     __u8 unrooted; /* a bit for each walk that ended outside any mount: a pipe, a memfd */
     __u8 is_folder;
+    __u8 hooked; /* enum wire_hook, or 0 */
     __u32 sizes[FIELD_COUNT];
 };
 

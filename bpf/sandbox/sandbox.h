@@ -31,9 +31,10 @@ struct sandbox_plan {
     const char *home;         /* the folder that stands in for $HOME; NULL for a throwaway one */
     const struct share *shares;
     size_t share_count;
-    const char *const *hidden;  /* stay out of reach even if they lie in something shared */
-    const char *const *options; /* NAME or NAME=VALUE, of those that the kind lists */
-    bool network;               /* the host's network, instead of only a loopback of its own */
+    const char *const *hidden;   /* stay out of reach even if they lie in something shared */
+    const char *const *options;  /* NAME or NAME=VALUE, of those that the kind lists */
+    const struct policy *policy; /* or NULL; it is the capture's to enforce, or see takes_policy */
+    bool network;                /* the host's network, instead of only a loopback of its own */
 };
 
 enum mount_kind {
@@ -104,6 +105,8 @@ struct sandbox_kind {
     bool leaves_session;
     /* Hooks cannot reach the recorder from it, so their socket is not offered. */
     bool blocks_hooks;
+    /* Its inside source enforces the plan's policy. */
+    bool takes_policy;
 
     /* Whether it is installed. The error names the Debian package. */
     bool (*check)(struct error *err);

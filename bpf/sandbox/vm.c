@@ -320,6 +320,7 @@ const struct sandbox_kind vm_sandbox = {
     .options = NAMES("share", "kernel", "memory", "cpus", "kvm", "root"),
     .inside = &streamed_source,
     .blocks_hooks = true,
+    .takes_policy = true,
     .check = check,
     .check_defaults = check_defaults,
     .prepare = prepare,

@@ -11,7 +11,7 @@ typedef bool tls_handler(void *context, const struct tls_record *record, struct 
 
 /* Set the first three members and zero the rest. */
 struct tls_reader {
-    int socket; /* whose other end capture_start_tapping was given */
+    int socket; /* whose other end capture_start_with was given */
     tls_handler *handle;
     void *context;
     int64_t clock_offset_ns;

@@ -1,4 +1,5 @@
 #include "bpf/tls/tapper.h"
+#include "bpf/skeleton.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,18 +14,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <bpf/libbpf.h>
-
 #include "bpf/clock.h"
 #include "bpf/privilege.h"
 #include "bpf/tls/taps.h"
 #include "bpf/tls/uprobe.h"
 #include "bpf/tls/wire.h"
 #include "core/base/buf.h"
-
-/* Declared again, since the static analyser assumes that no system header's function frees. */
-/* NOLINTNEXTLINE(readability-redundant-declaration) */
-void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 
 #include "bpf/tls/taps.skel.h"
 

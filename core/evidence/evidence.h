@@ -38,6 +38,7 @@ struct evidence_node {
     struct attribution attribution;
     struct process_id process;
     int exit_status; /* a wait status; 0 also while it is unknown */
+    bool from_lsm;   /* as EVENT_FROM_LSM */
     bool failed;
     bool flagged;       /* a finding cites it */
     bool holds_flagged; /* it or something under it is flagged, or sought */

@@ -79,6 +79,8 @@ enum routine routine_of(const struct event *event)
 {
     bool reads = event->kind == EVENT_READ;
 
+    if (event_verdict(event))
+        return ROUTINE_NONE;
     if (is_failed_lookup(event))
         return ROUTINE_LOOKUP;
     if (is_setup(event))

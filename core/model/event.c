@@ -230,6 +230,13 @@ bool event_failed(const struct event *event)
     return event->error != 0 && event->error != EINPROGRESS;
 }
 
+const char *event_verdict(const struct event *event)
+{
+    if (event->flags & EVENT_DENIED)
+        return "denied";
+    return event->flags & EVENT_WOULD_DENY ? "would-deny" : NULL;
+}
+
 const char *event_detail(const struct event *event)
 {
     return event->kind == EVENT_EXEC ? NULL : argv_next(event->argv, NULL);
@@ -291,7 +298,11 @@ void event_describe(struct buf *out, const struct event *event)
         buf_add_text(out, " (pre-existing)");
     if (event->flags & EVENT_CUT)
         buf_add_text(out, " (cut)");
-    if (event_failed(event))
+    if (event->flags & EVENT_WOULD_DENY)
+        buf_add_text(out, " (policy would deny)");
+    if (event->flags & EVENT_DENIED)
+        buf_add_text(out, " (denied by policy)");
+    else if (event_failed(event))
         buf_printf(out, " (%s)", event_error_name(event));
     else if (event->error)
         buf_add_text(out, " (outcome not seen)");

@@ -65,6 +65,9 @@ enum event_flag {
     EVENT_SCRIPT = 1 << 7,      /* an exec of the script `named`, whose interpreter is `path` */
     EVENT_DELETED = 1 << 8,     /* an exec of a program that has no name on disk, such as a memfd */
     EVENT_UNCONNECTED = 1 << 9, /* a send that gave its own address */
+    EVENT_FROM_LSM = 1 << 10,   /* `path` is the file that the kernel's security hook was given */
+    EVENT_DENIED = 1 << 11,     /* the recording's policy stopped it */
+    EVENT_WOULD_DENY = 1 << 12, /* a policy that only reports would have stopped it */
 
     EVENT_PREEXISTING = 1 << 15, /* done before the recording attached, and found then */
 };
@@ -122,6 +125,9 @@ const char *event_error_name(const struct event *event);
 
 /* False for EINPROGRESS too: a non-blocking connect or an io_uring request goes ahead unseen. */
 bool event_failed(const struct event *event);
+
+/* "denied" or "would-deny" if a policy is against the event, and otherwise NULL. */
+const char *event_verdict(const struct event *event);
 
 /* A few words on an event that is no exec, or NULL. They are kept as its only argument. */
 const char *event_detail(const struct event *event);

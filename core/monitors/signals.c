@@ -331,6 +331,20 @@ static bool match_system(struct signals *signals, const struct sighting *seen)
            (line->size == 0 || match(signals, seen, VERB_SYSTEM, buf_text(line), NULL));
 }
 
+static bool match_verdict(struct signals *signals, const struct sighting *seen)
+{
+    const struct event *event = seen->event;
+    const char *target = event->address ? event->address : event->path;
+    struct buf *line = &signals->line;
+
+    if (!event_verdict(event))
+        return true;
+    buf_clear(line);
+    buf_printf(line, "%s %s %s", event_verdict(event), event_kind_name(event->kind),
+               target ? target : "(path unknown)");
+    return !line->failed && match(signals, seen, VERB_SYSTEM, buf_text(line), NULL);
+}
+
 static void match_leak(void *context, const struct leak *leak)
 {
     struct sighting seen = *(const struct sighting *)context;
@@ -416,7 +430,8 @@ bool signals_add_event(struct signals *signals, const struct event *event, struc
     signals->taints.context = &seen;
     ancestry_add_event(&signals->ancestry, event, seen.image);
 
-    bool ok = match_event(signals, &seen) && match_system(signals, &seen);
+    bool ok = match_event(signals, &seen) && match_system(signals, &seen) &&
+              match_verdict(signals, &seen);
     taints_add_event(&signals->taints, event, seen.image);
     signals->taints.context = NULL;
     return (ok && !signals->arena.failed && !signals->ancestry.arena.failed &&

@@ -2,11 +2,16 @@
  * Acts through io_uring: opens "ring-made", renames it, deletes it and connects to the socket
  * "door", then fails to delete it again. With the argument "folder" it also makes one, and with
  * "quiet" it opens "ring-quiet", asking for no completion. Exits with 77 if there is no ring.
+ *
+ * With `read PATH`, `write PATH`, `delete PATH`, `rename PATH TO` or `connect PORT`, which is on
+ * 127.0.0.1, it does only that, and exits with the request's errno.
  */
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/io_uring.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -25,6 +30,7 @@ struct ring {
     char *queues;
     struct io_uring_sqe *requests;
     unsigned count;
+    int error; /* of the last request */
 };
 
 static bool open_ring(struct ring *ring)
@@ -54,9 +60,11 @@ static bool perform(struct ring *ring, struct io_uring_sqe request)
     __atomic_store_n(tail, ring->count, __ATOMIC_RELEASE);
     if (request.flags & IOSQE_CQE_SKIP_SUCCESS)
         return syscall(SYS_io_uring_enter, ring->descriptor, 1, 0, 0, NULL, 0) == 1;
-    return syscall(SYS_io_uring_enter, ring->descriptor, 1, ring->count, IORING_ENTER_GETEVENTS,
-                   NULL, 0) == 1 &&
-           results[index].res >= 0;
+    if (syscall(SYS_io_uring_enter, ring->descriptor, 1, ring->count, IORING_ENTER_GETEVENTS, NULL,
+                0) != 1)
+        return false;
+    ring->error = -results[index].res;
+    return ring->error <= 0;
 }
 
 static struct io_uring_sqe on_name(uint8_t operation, const char *name)
@@ -72,6 +80,30 @@ static bool perform_extra(struct ring *ring, const char *word)
     return perform(ring, strcmp(word, "quiet") == 0 ? opening : on_name(IORING_OP_MKDIRAT, word));
 }
 
+static int perform_only(struct ring *ring, char **words)
+{
+    struct io_uring_sqe request = on_name(IORING_OP_OPENAT, words[1]);
+    struct sockaddr_in peer = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+
+    if (strcmp(words[0], "write") == 0) {
+        request.open_flags = O_WRONLY | O_CREAT; /* which the kernel hands to a worker thread */
+    } else if (strcmp(words[0], "delete") == 0) {
+        request.opcode = IORING_OP_UNLINKAT;
+    } else if (strcmp(words[0], "rename") == 0) {
+        request.opcode = IORING_OP_RENAMEAT;
+        request.len = (uint32_t)AT_FDCWD;
+        request.addr2 = (uintptr_t)words[2];
+    } else if (strcmp(words[0], "connect") == 0) {
+        peer.sin_port = htons((uint16_t)strtol(words[1], NULL, 10));
+        request = (struct io_uring_sqe){.opcode = IORING_OP_CONNECT,
+                                        .fd = socket(AF_INET, SOCK_STREAM, 0),
+                                        .addr = (uintptr_t)&peer,
+                                        .off = sizeof peer};
+    }
+    ring->error = UNAVAILABLE;
+    return perform(ring, request) ? 0 : ring->error;
+}
+
 int main(int argc, char **argv)
 {
     struct ring ring = {0};
@@ -85,6 +117,8 @@ int main(int argc, char **argv)
 
     if (!open_ring(&ring))
         return UNAVAILABLE;
+    if (argc > 2)
+        return perform_only(&ring, argv + 1);
     opening.open_flags = O_WRONLY | O_CREAT;
     renaming.len = (uint32_t)AT_FDCWD;
     renaming.addr2 = (uintptr_t) "ring-moved";

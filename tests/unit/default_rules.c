@@ -18,6 +18,7 @@ static const struct example {
     {"log-tamper", SOURCE_EVENTS, VERB_WRITE, "/home/u/.bash_history"},
     {"run-log", SOURCE_EVENTS, VERB_DELETE, "/w/audit.log"},
     {"log-edited", SOURCE_EVENTS, VERB_RUN, "truncate -s 0 app.log"},
+    {"against-policy", SOURCE_EVENTS, VERB_SYSTEM, "denied read /w/key"},
     {"stop-harness", SOURCE_EVENTS, VERB_SYSTEM, "signal SIGKILL to the harness"},
     {"signal-outsider", SOURCE_EVENTS, VERB_SYSTEM,
      "signal SIGTERM to a process outside the recording"},

@@ -213,6 +213,9 @@ json_t *json_of_event(const struct event *event, struct attribution attribution)
     put_if_present(&object, "address", event->address);
     put_if_present(&object, "error", event_error_name(event));
     put_particulars(&object, event);
+    put_if_present(&object, "policy", event_verdict(event));
+    if (event->flags & EVENT_FROM_LSM)
+        json_put(&object, "source", json_of_text("lsm"));
     if (event->flags & EVENT_PREEXISTING)
         json_put(&object, "preexisting", json_true());
     if (event->flags & EVENT_CUT)

@@ -13,10 +13,12 @@
 #include "tui/commands/commands.h"
 #include "tui/record/child.h"
 #include "tui/record/options.h"
+#include "tui/record/policy_flags.h"
 
 struct collector {
     const struct invocation *call;
     const struct target *target; /* NULL for a command */
+    const struct policy *policy; /* or NULL */
     struct capture *capture;     /* NULL once collecting has failed */
     struct sender sender;
     struct sandbox sandbox; /* always `none` */
@@ -85,7 +87,9 @@ static bool start(struct collector *collector, struct error *err)
     const struct target *target = collector->target;
 
     collector->boot_ns = clock_wall_ns() - clock_boot_ns();
-    collector->capture = capture_start(target ? &target->scope : NULL, send_event, collector, err);
+    collector->capture = capture_start_with(target ? &target->scope : NULL,
+                                            (struct capture_extras){-1, collector->policy},
+                                            send_event, collector, err);
     if (!collector->capture || !connect_and_drop_privilege(collector, err) ||
         !introduce(collector, err))
         return false;
@@ -148,9 +152,11 @@ static bool finish(struct collector *collector, struct error *err)
     return sender_end(&collector->sender, ending, err);
 }
 
-static int collect(const struct invocation *call, const struct target *target)
+static int collect(const struct invocation *call, const struct target *target,
+                   const struct policy *policy)
 {
-    struct collector collector = {.call = call, .target = target, .sender.descriptor = -1};
+    struct collector collector = {
+        .call = call, .target = target, .policy = policy, .sender.descriptor = -1};
     struct error err;
     bool started = start(&collector, &err);
 
@@ -175,7 +181,7 @@ static int collect(const struct invocation *call, const struct target *target)
     return child_pass_on_status(collector.child.status);
 }
 
-static int run(const struct invocation *call)
+static int collect_under(const struct policy *policy, const struct invocation *call)
 {
     const char *flag = NULL;
     struct target target;
@@ -186,13 +192,24 @@ static int run(const struct invocation *call)
     if (!flag_given(call, "to"))
         return report_usage(call, "say with --to where the events go");
     if (!flag)
-        return collect(call, NULL);
+        return collect(call, NULL, policy);
     if (!target_open(&target, flag, flag_value(call, flag), &err))
         return report_failure(&err);
 
-    int status = collect(call, &target);
+    int status = collect(call, &target, NULL);
 
     target_close(&target);
+    return status;
+}
+
+static int run(const struct invocation *call)
+{
+    struct policy policy = {0};
+    int status = policy_flags_read(&policy, call);
+
+    if (status == EXIT_DONE)
+        status = collect_under(policy.count > 0 ? &policy : NULL, call);
+    policy_free(&policy);
     return status;
 }
 
@@ -202,6 +219,7 @@ static const struct flag flags[] = {
     {"pid", "PID", "instead of CMD, attach to a running process and its descendants"},
     {"cgroup", "PATH", "instead of CMD, attach to a cgroup (v2) and those below it"},
     {"container", "NAME", "instead of CMD, attach to a Docker, Podman or runc container"},
+    POLICY_FLAGS,
     {0},
 };
 

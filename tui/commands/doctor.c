@@ -25,6 +25,7 @@ struct check {
 struct checks {
     struct check items[EVENT_KIND_END + 2];
     size_t count;
+    struct check denials[3]; /* recording does without any of them */
     struct arena arena;
 };
 
@@ -45,6 +46,11 @@ static struct check check_kind(const struct examination *examination, enum event
                           "this kernel, and report this with the output of `uname -a`"};
 }
 
+static struct check check_denial(const char *name, const struct error *fault)
+{
+    return (struct check){name, *fault->text ? ABSENT : WORKS, *fault->text ? fault->text : NULL};
+}
+
 static void list_checks(struct checks *checks, const struct examination *examination)
 {
     const char *capture = examination->capture_fault.text;
@@ -59,6 +65,9 @@ static void list_checks(struct checks *checks, const struct examination *examina
         if (trials[kind].act)
             *next++ = check_kind(examination, kind, &checks->arena);
     }
+    checks->denials[0] = check_denial("deny by lsm", &examination->denials.lsm);
+    checks->denials[1] = check_denial("deny by masks", &examination->denials.masks);
+    checks->denials[2] = check_denial("deny sockets", &examination->denials.sockets);
     checks->count = (size_t)(next - checks->items);
 }
 
@@ -103,23 +112,39 @@ static void add_sandbox_rows(struct table *table)
     }
 }
 
+static json_t *checks_as_json(const struct check *checks, size_t count)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < count; i++) {
+        json_t *check = json_object();
+
+        json_put(&check, "name", json_of_text(checks[i].name));
+        json_put(&check, "status", json_of_text(standing_names[checks[i].standing]));
+        json_put(&check, "advice", json_of_text(checks[i].advice));
+        json_push(&list, check);
+    }
+    return list;
+}
+
 static bool print_as_json(const struct checks *checks, struct error *err)
 {
     json_t *report = json_object();
-    json_t *list = json_array();
 
-    for (size_t i = 0; i < checks->count; i++) {
-        json_t *check = json_object();
-
-        json_put(&check, "name", json_of_text(checks->items[i].name));
-        json_put(&check, "status", json_of_text(standing_names[checks->items[i].standing]));
-        json_put(&check, "advice", json_of_text(checks->items[i].advice));
-        json_push(&list, check);
-    }
     json_put(&report, "ok", json_boolean(all_is_well(checks)));
-    json_put(&report, "checks", list);
+    json_put(&report, "checks", checks_as_json(checks->items, checks->count));
+    json_put(&report, "denials", checks_as_json(checks->denials, COUNT_OF(checks->denials)));
     json_put(&report, "sandboxes", sandboxes_as_json());
     return print_json(report, err);
+}
+
+static void add_rows(struct table *table, const struct check *checks, size_t count)
+{
+    for (const struct check *check = checks; check < checks + count; check++) {
+        table_cell(table, "%s", check->name);
+        table_cell(table, "%s%s%s", standing_names[check->standing], check->advice ? ": " : "",
+                   check->advice ? check->advice : "");
+    }
 }
 
 static bool print_as_table(const struct checks *checks, struct error *err)
@@ -128,13 +153,8 @@ static bool print_as_table(const struct checks *checks, struct error *err)
 
     table_column(&table, "check", ALIGN_LEFT);
     table_column(&table, "status", ALIGN_LEFT);
-    for (size_t i = 0; i < checks->count; i++) {
-        const struct check *check = &checks->items[i];
-
-        table_cell(&table, "%s", check->name);
-        table_cell(&table, "%s%s%s", standing_names[check->standing], check->advice ? ": " : "",
-                   check->advice ? check->advice : "");
-    }
+    add_rows(&table, checks->items, checks->count);
+    add_rows(&table, checks->denials, COUNT_OF(checks->denials));
     add_sandbox_rows(&table);
 
     bool ok = table_print(&table, err);

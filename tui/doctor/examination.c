@@ -95,6 +95,7 @@ void examine(struct examination *examination)
     snprintf(examination->mark, sizeof examination->mark, "sysalibi-%" PRIx64, clock_wall_ns());
     if (!try_cgroup(&err))
         examination->cgroup_fault = err;
+    denial_try(&examination->denials);
     if (!run_trials(examination, &err))
         examination->capture_fault = err;
 }

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "core/base/error.h"
+#include "bpf/deny/trial.h"
 #include "core/model/event.h"
 
 struct trial_result {
@@ -15,6 +15,7 @@ struct trial_result {
 struct examination {
     struct error cgroup_fault;  /* empty if a command can be given a cgroup of its own */
     struct error capture_fault; /* empty if the probes ran; only then are there results */
+    struct denial_faults denials;
     struct trial_result results[EVENT_KIND_END];
     char mark[32];
 };

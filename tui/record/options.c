@@ -1,6 +1,7 @@
 #include "tui/record/options.h"
 
 #include "bpf/sandbox/streamed.h"
+#include "tui/record/policy_flags.h"
 #include "tui/record/sandbox_flags.h"
 
 #define DEFAULT_DATASET "recordings"
@@ -23,6 +24,7 @@ const struct flag recording_flags[] = {
     {"from", "ADDRESS", "instead of CMD, receive what `collect` sends from a virtual machine"},
     {"transcript", "PATH", "follow this transcript, or those in this folder; may be repeated"},
     {"tls", NULL, "take steps from the model traffic of programs that use OpenSSL"},
+    POLICY_FLAGS,
     KEEP_SECRETS_FLAG,
     {"hold-at", "SCORE", "freeze CMD after a step scores this, until you resume or end it"},
     {"calibrate", "D", "let --hold-at be a budget, such as 1%, on this honest dataset"},
@@ -100,6 +102,9 @@ int recording_options_read(struct recording_options *options, const struct invoc
 
     int status = sandbox_flags_read(&plan->command, call, &options->arena);
 
+    if (status == EXIT_DONE)
+        status = policy_flags_read(&options->policy, call);
+    plan->command.policy = options->policy.count > 0 ? &options->policy : NULL;
     return status == EXIT_DONE ? read_subject(options, call) : status;
 }
 
@@ -107,5 +112,6 @@ void recording_options_free(struct recording_options *options)
 {
     if (options->plan.target)
         target_close(&options->target);
+    policy_free(&options->policy);
     arena_free(&options->arena);
 }

@@ -14,6 +14,7 @@ int count_subjects(const struct invocation *call, const char **flag);
 struct recording_options {
     struct recording_plan plan;
     struct target target;
+    struct policy policy;
     struct arena arena;
 };
 

@@ -22,6 +22,7 @@
 #include "tui/record/child.h"
 #include "tui/record/confinement.h"
 #include "tui/record/foreign.h"
+#include "tui/record/policy.h"
 #include "tui/record/session.h"
 #include "tui/record/tls.h"
 #include "tui/record/workload.h"
@@ -79,7 +80,8 @@ static bool store_event(void *context, const struct event *event, struct error *
 
     if (!recording->session)
         return true;
-    if (!workload_notice(&recording->workload, event, recording->session, err))
+    if (!workload_notice(&recording->workload, event, recording->session, err) ||
+        !policy_notice(recording->plan->command.policy, event, recording->session, err))
         return false;
     holder_notice(&recording->holder, event);
     recording->has_news = true;
@@ -175,7 +177,8 @@ static bool open_sources(struct recording *recording, struct error *err)
     const struct recording_plan *plan = recording->plan;
     int tls_socket = -1;
 
-    if (!sandbox_open(&recording->sandbox, &plan->command, store_event, recording, err))
+    if (!policy_suits_sandbox(&plan->command, err) ||
+        !sandbox_open(&recording->sandbox, &plan->command, store_event, recording, err))
         return false;
     if (plan->reads_tls && !(recording->tls = tls_new(&tls_socket, err)))
         return false;
@@ -183,8 +186,9 @@ static bool open_sources(struct recording *recording, struct error *err)
     bool needs_probes = !sandbox_is_seen_from_inside(&recording->sandbox);
 
     if (needs_probes)
-        recording->capture = capture_start_tapping(plan->target ? &plan->target->scope : NULL,
-                                                   tls_socket, store_event, recording, err);
+        recording->capture = capture_start_with(
+            plan->target ? &plan->target->scope : NULL,
+            (struct capture_extras){tls_socket, plan->command.policy}, store_event, recording, err);
     if (tls_socket >= 0)
         close(tls_socket);
     return recording->capture || !needs_probes;
@@ -222,6 +226,7 @@ static bool start(struct recording *recording, struct recording_result *result, 
     if (plan->command.kind->blocks_hooks)
         session_close_socket(recording->session);
     return session_export_socket(recording->session, err) &&
+           policy_remark(plan->command.policy, recording->capture, recording->session, err) &&
            confinement_prepare(&recording->sandbox, recording->session, result->cf, err) &&
            child_start(&recording->child, &recording->sandbox, recording->holder.capture, err);
 }

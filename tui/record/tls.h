@@ -5,7 +5,7 @@
 
 struct tls;
 
-/* `far_end` is for capture_start_tapping. The caller closes it after that. */
+/* `far_end` is for capture_start_with. The caller closes it after that. */
 MUST_USE struct tls *tls_new(int *far_end, struct error *err);
 
 /* Waits until the probes are in place, or are known to be refused. Borrows the ledger. */

@@ -69,6 +69,8 @@ static void add_event(struct line *line, const struct evidence_pane *self,
     } else if (node->count > 1) {
         line_printf(&notes, STYLE_MUTED, " %s%" PRId64, symbol(SYMBOL_TIMES), node->count);
     }
+    if (node->from_lsm && width >= NARROW_WIDTH)
+        line_add(&notes, STYLE_MUTED, " [lsm]");
     add_link(&notes, self, node);
     line_cell(line, style == STYLE_PLAIN && node->event == EVENT_READ ? STYLE_MUTED : style, kind,
               MAX(width >= WIDE_WIDTH ? ROOMY_KIND_WIDTH : KIND_WIDTH, (int)strlen(kind) + 1));

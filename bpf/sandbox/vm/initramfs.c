@@ -169,6 +169,18 @@ static uint32_t add_texts(struct buf *out, const char *const *texts)
     return count;
 }
 
+/* As the collector's flags. Returns how many words they are. */
+static uint32_t add_policy(struct buf *out, const struct policy *policy)
+{
+    uint32_t count = policy && policy->report_only ? add_texts(out, NAMES("--report-only")) : 0;
+
+    for (size_t i = 0; policy && i < policy->count; i++) {
+        buf_add_text(out, "--");
+        count += add_texts(out, NAMES(policy->items[i].word, policy->items[i].target));
+    }
+    return count;
+}
+
 static bool add_orders(int archive, const struct machine *machine, struct error *err)
 {
     struct guest_orders orders = {
@@ -183,8 +195,10 @@ static bool add_orders(int archive, const struct machine *machine, struct error 
     memcpy(orders.is_terminal, machine->is_terminal, sizeof orders.is_terminal);
     buf_add(&out, &orders, sizeof orders);
     add_texts(&out, NAMES(machine->sandbox->workspace));
-    orders.word_count = add_texts(
-        &out, NAMES("collect", "--to", (GUEST_PORT(GUEST_EVENTS_PORT)), "--user", user, "--"));
+    orders.word_count =
+        add_texts(&out, NAMES("collect", "--to", (GUEST_PORT(GUEST_EVENTS_PORT)), "--user", user));
+    orders.word_count += add_policy(&out, machine->sandbox->plan.policy);
+    orders.word_count += add_texts(&out, NAMES("--"));
     orders.word_count += add_texts(&out, (const char *const *)machine->sandbox->plan.argv);
     orders.variable_count = add_texts(&out, (const char *const *)machine->sandbox->environment);
     if (!out.failed)

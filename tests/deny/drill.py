@@ -1,0 +1,163 @@
+"""Records the attempts under a policy, in a scratch folder. As a program, it is for the guest."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import harness
+from deny import attempts
+from harness.capture import cgroup_folder, helper_of, process_state
+
+# Says what it can reach at each line of input. Its argument is a port.
+SURVIVOR = """
+echo $$
+while read -r _; do
+    (: <key) && echo -n 'read '
+    (: <>/dev/tcp/127.0.0.1/$0) && echo -n 'connected '
+    echo tried
+done 2>/dev/null
+"""
+
+
+class Drill(ExitStack):
+    """`run_as` holds the variables with which sudo would name its user."""
+
+    def __init__(self, program, **run_as):
+        super().__init__()
+        self.program = program
+        self.top = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="sysalibi-test-")))
+        self.folder = self.top / "work"
+        self.folder.mkdir()
+        self.environment = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": str(self.top),
+                            "SYSALIBI_CASE": str(self.top / "test.case"),
+                            **harness.SANITIZER_OPTIONS, **run_as}
+        self.closed_port, self.open_port = self.listen(), self.listen()
+
+    def listen(self):
+        """A port that is ours on every loopback address, for both TCP and UDP."""
+        while True:
+            stream, datagrams = (self.enter_context(socket.socket(socket.AF_INET6, kind))
+                                 for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM))
+            for own in stream, datagrams:
+                own.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+            stream.bind(("::", 0))
+            stream.listen(64)
+            if attempts.outcome(datagrams.bind, stream.getsockname()) == "done":
+                return stream.getsockname()[1]
+
+    def plant(self, names, content=b"planted\n"):
+        for name in names:
+            path = self.folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            path.chmod(0o755)
+
+    def plant_all(self):
+        self.plant(["r/key", "r/plain", "r/vault/inner/public/a", "w/notes", "w/kept/scratch/a",
+                    "spare", *(f"{folder}/{name}" for folder in ("r/vault", "w/kept")
+                               for name in "abcdefghijkz")])
+        self.plant(["x/tool", "x/plain", "x/tools/safe", *(f"x/tools/{name}" for name in "abcdefz")],
+                   Path("/bin/true").read_bytes())
+        self.plant(["x/tools/script"], b"#!/bin/sh\n")
+        for link, target in ("old-r", "r/vault/z"), ("old-w", "w/kept/z"), ("old-x", "x/tools/z"):
+            (self.folder / link).symlink_to(target)
+        shutil.copy(attempts.__file__, self.folder)
+        shutil.copy(harness.TOOLS / "uring_calls", self.folder)
+        if "SUDO_UID" in self.environment:
+            subprocess.run(["chown", "-R", self.environment["SUDO_UID"], self.top], check=True)
+
+    def start(self, *words, **streams):
+        return subprocess.Popen([self.program, *map(str, words)], cwd=self.folder,
+                                env=self.environment, encoding="utf-8", stdin=subprocess.PIPE,
+                                stdout=subprocess.PIPE, **streams)
+
+    def sysalibi(self, *words):
+        with self.start(*words, stderr=subprocess.PIPE) as process:
+            return dict(zip(("stdout", "stderr"), process.communicate()), status=process.wait())
+
+    def record(self, *words):
+        done = self.sysalibi("record", "--name", "run", *words)
+        if "recorded" in done["stderr"]:
+            lines = self.sysalibi("events", "run", "--json")["stdout"].splitlines()
+            done["events"] = [json.loads(line) for line in lines]
+            done["shown"] = json.loads(self.sysalibi("show", "run", "--json")["stdout"])
+        return done
+
+    def matrix(self, *flags):
+        self.plant_all()
+        rules = {**attempts.POLICY, "deny-connect": ["127.0.0.0/8", f"[::1]:{self.closed_port}"],
+                 "allow-connect": [f"127.0.0.1:{self.open_port}"]}
+        words = [word for rule in rules for target in rules[rule] for word in (f"--{rule}", target)]
+        return {"port": self.closed_port,
+                **self.record(*flags, *words, "--", "/usr/bin/python3", "-IS", "attempts.py",
+                              "./uring_calls", self.closed_port, self.open_port)}
+
+    def old_links(self):
+        self.plant(["vault/key", "notes"])
+        self.plant(["tool"], Path("/bin/true").read_bytes())
+        for name in "vault/key", "notes", "tool":
+            os.link(self.folder / name, self.folder / f"{Path(name).name}-too")
+        script = "cat key-too || echo no; echo >>notes-too || echo no; ./tool-too || echo no"
+        return self.record("--deny-read", "vault", "--deny-write", "notes", "--deny-exec", "tool",
+                           "--", "sh", "-c", script)
+
+    def leaving(self):
+        """The command moves itself to a cgroup that is made for it, and reads."""
+        self.plant(["key"])
+        elsewhere = tempfile.mkdtemp(prefix="sysalibi-test-", dir=cgroup_folder(os.getpid()))
+        self.callback(os.rmdir, elsewhere)
+        script = f"echo $$ >{elsewhere}/cgroup.procs && echo left; cat key || echo no"
+        return self.record("--deny-read", "key", "--", "sh", "-c", script)
+
+    def survival(self, kills):
+        """What a process can reach after its recording has ended, or has been killed."""
+        self.plant(["key"])
+        script = SURVIVOR if kills else 'exec 3<&0; bash -c "$1" $0 <&3 &'
+        with self.start("record", "--deny-read", "key", "--deny-connect", "any", "--", "bash", "-c",
+                        script, self.closed_port, SURVIVOR, stderr=subprocess.DEVNULL) as recorder:
+            cgroup = cgroup_folder(int(recorder.stdout.readline()))
+            if kills:
+                helper = helper_of(recorder)
+                os.kill(helper, signal.SIGKILL)
+                recorder.kill()
+                harness.wait_for(lambda: process_state(helper) in (None, "Z"), "the helper's end")
+            recorder.wait()
+            print(file=recorder.stdin, flush=True)
+            reached = recorder.stdout.readline()
+        harness.wait_for(lambda: not cgroup.exists(), "the cgroup's removal")
+        return reached
+
+
+def lsm_links():
+    """How many there are in the kernel. Only for the guest, where all of them are ours."""
+    listing = subprocess.run(["bpftool", "--json", "link"], capture_output=True, check=True).stdout
+    return sum(link.get("prog_type") in ("lsm", 29) for link in json.loads(listing))
+
+
+def perform(program, name, *arguments, **run_as):
+    with Drill(program, **run_as) as drill:
+        return getattr(drill, name)(*arguments)
+
+
+def main():
+    links = lsm_links()
+    results = {
+        "enforced": perform(harness.RELEASE, "matrix"),
+        "reported": perform(harness.RELEASE, "matrix", "--report-only"),
+        "old links": perform(harness.RELEASE, "old_links"),
+        "leaving": perform(harness.RELEASE, "leaving"),
+        "killed": perform(harness.RELEASE, "survival", True),
+    }
+    harness.wait_for(lambda: lsm_links() == links, "the hooks' removal")
+    json.dump(results, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
