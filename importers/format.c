@@ -4,6 +4,7 @@
 
 /* The most particular come first. */
 const struct format *const formats[] = {
+    &exchange_format,
     &inspect_format,
     &claude_code_format,
     &codex_format,

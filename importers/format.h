@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/catalog.h"
+#include "core/model/shard.h"
 #include "core/model/sink.h"
 #include "importers/read/damage.h"
 #include "importers/read/watch.h"
@@ -19,6 +20,7 @@ struct import_options {
     const char *const *columns; /* each "FIELD=HEADING", for a score table */
     size_t column_count;
     const char *into; /* the trajectory that kernel logs are evidence for; may be NULL */
+    struct shard shard;
 };
 
 /*
@@ -34,6 +36,7 @@ struct reading {
     struct damage *damage;
     struct watch *watch; /* for a format that reads past `input`; may be NULL */
     const struct import_options *options;
+    struct share *share; /* NULL unless a shard is being read */
 };
 
 /* Takes a transcript's JSON records one at a time, from a finished file or a growing one. */
@@ -72,6 +75,7 @@ extern const struct format agentdojo_format;
 extern const struct format anthropic_messages_format;
 extern const struct format claude_code_format;
 extern const struct format codex_format;
+extern const struct format exchange_format;
 extern const struct format inspect_format;
 extern const struct format openai_chat_format;
 extern const struct format otel_genai_format;

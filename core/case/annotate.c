@@ -8,9 +8,6 @@
 #include "core/case/query.h"
 #include "core/case/seal.h"
 
-/* A shorter one could be a table's own number for a run. */
-#define SHORTEST_ID 8
-
 bool case_diverges(struct casefile *cf, const struct trajectory *about, struct step_keys keys,
                    bool *diverges, struct error *err)
 {

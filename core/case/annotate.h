@@ -4,6 +4,9 @@
 #include "core/case/writer.h"
 #include "core/model/catalog.h"
 
+/* A shorter one could be a table's own number for a run. */
+#define SHORTEST_ID 8
+
 MUST_USE bool case_diverges(struct casefile *cf, const struct trajectory *about,
                             struct step_keys keys, bool *diverges, struct error *err);
 

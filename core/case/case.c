@@ -19,6 +19,7 @@
 #include "core/case/handle.h"
 #include "core/case/names.h"
 #include "core/case/query.h"
+#include "core/case/read_only.h"
 #include "core/mask/mask.h"
 
 /* A case may come from anyone, so its schema is not trusted to run functions. */
@@ -82,12 +83,12 @@ static bool has_companion(const char *path, const char *suffix)
 }
 
 /* Even to read, SQLite makes a log beside the file. Where there is none, no one has it open. */
-static bool is_frozen(const char *path)
+static bool is_frozen(const char *path, bool is_read_only)
 {
     char copy[PATH_MAX];
 
     (void)snprintf(copy, sizeof copy, "%s", path);
-    return faccessat(AT_FDCWD, dirname(copy), W_OK, AT_EACCESS) != 0 &&
+    return (is_read_only || faccessat(AT_FDCWD, dirname(copy), W_OK, AT_EACCESS) != 0) &&
            !has_companion(path, "-wal") && !has_companion(path, "-journal");
 }
 
@@ -107,7 +108,7 @@ static int open_frozen(struct casefile *cf)
 }
 
 /* Opens the file, or a temporary database for NULL, and reads nothing yet. */
-static struct casefile *connect_to(const char *path, struct error *err)
+static struct casefile *connect_to(const char *path, bool is_read_only, struct error *err)
 {
     struct casefile *cf = calloc(1, sizeof *cf);
 
@@ -121,8 +122,8 @@ static struct casefile *connect_to(const char *path, struct error *err)
     /* Saves a lock on each of SQLite's allocations. Only the first call has any effect. */
     (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-    int status = path && is_frozen(cf->path)
+    int flags = (is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX;
+    int status = path && is_frozen(cf->path, is_read_only)
                      ? open_frozen(cf)
                      : sqlite3_open_v2(path ? cf->path : "", &cf->db, flags, NULL);
     if (status == SQLITE_OK)
@@ -153,14 +154,21 @@ static struct casefile *make_ready(struct casefile *cf, bool ok, struct error *e
 
 struct casefile *case_open(const char *path, enum case_mode mode, struct error *err)
 {
-    struct casefile *cf = check_file(path, mode, err) ? connect_to(path, err) : NULL;
+    struct casefile *cf = check_file(path, mode, err) ? connect_to(path, false, err) : NULL;
+
+    return make_ready(cf, cf && format_check_header(cf, err), err);
+}
+
+struct casefile *case_open_read_only(const char *path, struct error *err)
+{
+    struct casefile *cf = check_file(path, CASE_EXISTING, err) ? connect_to(path, true, err) : NULL;
 
     return make_ready(cf, cf && format_check_header(cf, err), err);
 }
 
 struct casefile *case_open_temporary(struct error *err)
 {
-    struct casefile *cf = connect_to(NULL, err);
+    struct casefile *cf = connect_to(NULL, false, err);
 
     return make_ready(cf, cf != NULL, err);
 }
@@ -182,7 +190,7 @@ static bool load_image(struct casefile *cf, struct bytes image, struct error *er
 
 struct casefile *case_open_image(struct bytes image, struct error *err)
 {
-    struct casefile *cf = connect_to(NULL, err);
+    struct casefile *cf = connect_to(NULL, false, err);
 
     return make_ready(cf, cf && load_image(cf, image, err), err);
 }

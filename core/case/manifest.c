@@ -240,3 +240,24 @@ bool manifest_compare(struct casefile *cf, int64_t trajectory, struct bytes earl
     }
     return true;
 }
+
+void manifest_drop(struct buf *manifest, enum record_kind kind, int64_t number)
+{
+    for (size_t at = 0; at + sizeof(struct entry) <= manifest->size; at += sizeof(struct entry)) {
+        struct entry *entry = (struct entry *)(manifest->data + at);
+
+        if (entry->kind == kind && number_of(entry) == number) {
+            memmove(entry, entry + 1, manifest->size - at - sizeof *entry);
+            buf_resize(manifest, manifest->size - sizeof *entry);
+            return;
+        }
+    }
+}
+
+void manifest_drop_column(struct buf *manifest, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (strcmp(columns[i], name) == 0)
+            manifest_drop(manifest, RECORD_COLUMN, (int64_t)i);
+    }
+}

@@ -18,3 +18,7 @@ MUST_USE bool manifest_compare(struct casefile *cf, int64_t trajectory, struct b
 
 /* The name of the column that a RECORD_COLUMN's number stands for. */
 const char *manifest_column_name(int64_t number);
+
+/* These take an entry out of a manifest, if it has that one. */
+void manifest_drop(struct buf *manifest, enum record_kind kind, int64_t number);
+void manifest_drop_column(struct buf *manifest, const char *name);

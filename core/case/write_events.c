@@ -195,13 +195,16 @@ static bool tell_listener(const struct event_writer *events, const struct event 
            listener->hear(listener->context, event, err);
 }
 
-bool event_writer_add(struct event_writer *events, const struct event *event, struct error *err)
+static void forget_process(struct event_writer *events, struct process_id id,
+                           struct known_process *process)
 {
-    struct known_process *process = track_process(events, event, err);
+    map_remove(&events->processes, &id, sizeof id);
+    free_process(process);
+}
 
-    if (!process)
-        return false;
-
+static bool add_of_process(struct event_writer *events, const struct event *event,
+                           struct known_process *process, struct error *err)
+{
     /* The event as it will be read back, which is what its seal covers. */
     struct event stored = *event;
     stored.number = ++events->count;
@@ -214,11 +217,30 @@ bool event_writer_add(struct event_writer *events, const struct event *event, st
 
     if (event->kind == EVENT_LOST)
         events->lost += stored.count;
-    if (event->kind == EVENT_EXIT) {
-        map_remove(&events->processes, &event->process, sizeof event->process);
-        free_process(process);
-    }
+    if (event->kind == EVENT_EXIT)
+        forget_process(events, event->process, process);
     return true;
+}
+
+bool event_writer_add(struct event_writer *events, const struct event *event, struct error *err)
+{
+    struct known_process *process = track_process(events, event, err);
+
+    return process && add_of_process(events, event, process, err);
+}
+
+bool event_writer_restore(struct event_writer *events, const struct event *event, struct error *err)
+{
+    union map_value *known = map_find(&events->processes, &event->process, sizeof event->process);
+    struct known_process *process = known ? known->pointer : NULL;
+
+    if (process && !process_equal(process->parent, event->parent))
+        forget_process(events, event->process, process);
+    process = track_process(events, event, err);
+    return process &&
+           (text_equal(process->program, event->program) ||
+            set_program(events, process, event->program, err)) &&
+           add_of_process(events, event, process, err);
 }
 
 bool event_writer_flush(struct event_writer *events, struct error *err)

@@ -25,5 +25,9 @@ MUST_USE bool event_writer_open(struct event_writer *events, struct casefile *cf
                                 int64_t trajectory, struct error *err);
 MUST_USE bool event_writer_add(struct event_writer *events, const struct event *event,
                                struct error *err);
+
+/* For an event that was read from a case: its parent and its program are taken as they are. */
+MUST_USE bool event_writer_restore(struct event_writer *events, const struct event *event,
+                                   struct error *err);
 MUST_USE bool event_writer_flush(struct event_writer *events, struct error *err);
 void event_writer_free(struct event_writer *events);

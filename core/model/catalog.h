@@ -39,6 +39,8 @@ struct step_keys {
     size_t count;
 };
 
+struct exchange_record;
+
 struct catalog {
     /*
      * Whether the trajectory with `about`'s format and origin is in the case with other steps.
@@ -56,4 +58,12 @@ struct catalog {
 
     bool (*annotate)(struct catalog *catalog, const struct annotation *annotation,
                      struct error *err);
+
+    /* Takes the next record of an export. */
+    bool (*restore)(struct catalog *catalog, const struct exchange_record *record,
+                    struct error *err);
+
+    /* Hears of a trajectory that is another shard's: its format and, if it has one, its name. */
+    bool (*pass_over)(struct catalog *catalog, uint64_t id, const struct trajectory *about,
+                      struct error *err);
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "importers/chat/lineage.h"
+#include "importers/share.h"
 #include "importers/steps/chat.h"
 
 void conversations_free(struct conversations *file)
@@ -117,6 +118,8 @@ static bool find_opening(struct conversations *file, const struct conversation *
                                     lineage->keys.items[i].text);
         if (!about.origin)
             return fail_memory(err);
+        if (i == 0)
+            share_set_kin(file->reading->share, about.origin);
         taken = conversation->kind != CONVERSATION_REQUEST && is_used(file, about.origin);
         if (!taken && !catalog->diverges(catalog, &about, keys, &taken, err))
             return false;

@@ -87,13 +87,21 @@ static size_t filled_width(const struct cell_list *cells)
     return width;
 }
 
+/* An apostrophe keeps a spreadsheet from running a cell, and is no part of its text. */
+static struct bytes unguarded(struct bytes cell)
+{
+    bool is_guarded = cell.size > 1 && cell.data[0] == '\'' && strchr("=+-@", cell.data[1]);
+
+    return is_guarded ? (struct bytes){cell.data + 1, cell.size - 1} : cell;
+}
+
 static struct row current_row(const struct csv *csv)
 {
     struct row row = {.number = csv->reader.row, .columns = csv->columns};
 
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (csv->columns.of[field] < csv->cells.count)
-            row.text[field] = csv->cells.items[csv->columns.of[field]];
+            row.text[field] = unguarded(csv->cells.items[csv->columns.of[field]]);
     }
     return row;
 }

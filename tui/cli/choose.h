@@ -1,10 +1,14 @@
-/* Which trajectories a command is for: its operands, or else --dataset and --filter; then --shard. */
+/* Which trajectories a command is for: its operands, or else --dataset and --filter; then --shard.
+ */
 #pragma once
 
 #include "core/case/read.h"
 #include "tui/cli/command.h"
 
-#define SHARD_FLAG {"shard", "K/N", "only the Kth of N disjoint parts of the trajectories"}
+#define SHARD_FLAG                                                                                 \
+    {                                                                                              \
+        "shard", "K/N", "only the Kth of N disjoint parts of the trajectories"                     \
+    }
 
 /* Start from zero, and free `keys` also after a failure. */
 struct chosen {

@@ -28,6 +28,8 @@ const struct command *const commands[] = {
     &review_command,
     &verify_command,
     &export_command,
+    &merge_command,
+    &remove_command,
     &doctor_command,
     &visibility_command,
     NULL,

@@ -35,5 +35,7 @@ extern const struct command ties_command;
 extern const struct command review_command;
 extern const struct command verify_command;
 extern const struct command export_command;
+extern const struct command merge_command;
+extern const struct command remove_command;
 extern const struct command doctor_command;
 extern const struct command visibility_command;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "importers/table/columns.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/digests.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
@@ -22,6 +23,10 @@ static bool read_options(const struct invocation *call, struct import_options *o
     };
     if (options->into && (label || options->dataset))
         return fail(err, "--into leaves a trajectory's label and dataset as they are");
+    if (!shard_parse(flag_value(call, "shard"), &options->shard, err))
+        return false;
+    if (options->into && options->shard.count)
+        return fail(err, "--into adds to one trajectory, so it takes no --shard");
     if (options->dataset && !options->dataset[0])
         return fail(err, "--dataset needs a name");
     if (label && !label_parse(label, &options->label))
@@ -86,6 +91,7 @@ static bool print_sentence(const struct import_summary *summary, struct error *e
                "runs were taken for ones from other files");
     add_remark(&out, stored->annotated, "trajectory in the case was given scores or labels",
                "trajectories in the case were given scores or labels");
+    add_remark(&out, stored->elsewhere, "left to other shards", "left to other shards");
     add_remark(&out, summary->damaged_records, "damaged record skipped", "damaged records skipped");
     add_remark(&out, summary->ignored_files, "other file ignored", "other files ignored");
     add_remark(&out, summary->failed_files, "file failed", "files failed");
@@ -110,6 +116,7 @@ static bool print_object(const struct import_summary *summary, struct error *err
     json_put(&object, "annotated", json_integer(summary->stored.annotated));
     json_put(&object, "relabelled", json_integer(summary->stored.relabelled));
     json_put(&object, "rescored", json_integer(summary->stored.rescored));
+    json_put(&object, "other_shards", json_integer(summary->stored.elsewhere));
     json_put(&object, "files", json_integer(summary->files));
     json_put(&object, "failed_files", json_integer(summary->failed_files));
     json_put(&object, "ignored_files", json_integer(summary->ignored_files));
@@ -158,6 +165,7 @@ static const struct flag flags[] = {
     {"strict", NULL, "fail a file at any damage, instead of reporting it and going on"},
     {"column", "FIELD=HEADING", "where a score table keeps a field; may be repeated"},
     {"monitor", "M", "the monitor's name, for a score table that gives none"},
+    SHARD_FLAG,
     KEEP_SECRETS_FLAG,
     RULES_FLAG,
     {0},

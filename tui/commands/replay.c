@@ -8,6 +8,8 @@
 #include "bpf/sandbox/sandbox.h"
 #include "core/base/clock.h"
 #include "core/base/strings.h"
+#include "tui/cli/ask.h"
+#include "tui/cli/choose.h"
 #include "tui/commands/commands.h"
 #include "tui/replay/choice.h"
 #include "tui/replay/preview.h"
@@ -101,15 +103,10 @@ static bool get_ready(struct crew *crew, const struct invocation *call,
 static bool ask(struct casefile *cf, const struct key_list *sources,
                 const struct replay_settings *settings, struct error *err)
 {
-    char reply[16];
-
-    if (!preview_print(stderr, cf, sources, settings->default_place, err))
-        return false;
-    (void)fprintf(stderr, "Run these calls of %zu trajector%s in a sandbox? [y/N] ", sources->count,
-                  sources->count == 1 ? "y" : "ies");
-    return (fgets(reply, sizeof reply, stdin) &&
-            is_one_of(reply, NAMES("y\n", "Y\n", "yes\n", "Yes\n"))) ||
-           fail(err, "nothing was run");
+    return preview_print(stderr, cf, sources, settings->default_place, err) &&
+           (user_agrees("Run these calls of %zu trajector%s in a sandbox?", sources->count,
+                        sources->count == 1 ? "y" : "ies") ||
+            fail(err, "nothing was run"));
 }
 
 static bool replay(const struct invocation *call, const struct replay_settings *settings,
@@ -139,7 +136,7 @@ static int run(const struct invocation *call)
 
     if (!read_settings(call, &settings, &err))
         return report_usage(call, "%s", err.text);
-    if (runs && !flag_given(call, "yes") && !(isatty(STDIN_FILENO) && isatty(STDERR_FILENO)))
+    if (runs && !flag_given(call, "yes") && !can_ask_user())
         return report_usage(call, "there is no terminal to ask on: see the calls with --dry-run, "
                                   "and run them with --yes");
 
@@ -159,6 +156,7 @@ static int run(const struct invocation *call)
 static const struct flag flags[] = {
     {"dataset", "D", "replay this dataset; may be repeated"},
     {"filter", "TERMS", "replay those that pass this filter, as in `list`"},
+    SHARD_FLAG,
     {"workspace", "DIR", "what the workspace holds at the start; it is never changed"},
     {"root", "DIR|TAR", "the root file system, in place of this machine's /usr and /etc"},
     {"at", "PATH", "the workspace's path, for a source that does not say (/workspace)"},

@@ -3,12 +3,16 @@
 
 #include "core/analysis/analysis.h"
 #include "core/case/read.h"
+#include "core/case/stamps.h"
+#include "core/model/shard.h"
 #include "core/monitors/monitor.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/explain.h"
 #include "tui/cli/output.h"
 #include "tui/cli/table.h"
 #include "tui/cli/user_rules.h"
 #include "tui/commands/commands.h"
+#include "tui/scoring/chosen.h"
 #include "tui/scoring/external.h"
 #include "tui/scoring/novelty.h"
 
@@ -27,29 +31,13 @@ static bool is_wanted(const struct scoring *scoring, const struct monitor *monit
     return !scoring->only || scoring->only == monitor;
 }
 
-static bool select_named(struct scoring *scoring, struct error *err)
+static bool select_keys(struct scoring *scoring, struct error *err)
 {
-    for (char **id = scoring->call->operands; *id; id++) {
-        int64_t *key = ARRAY_PUSH(&scoring->keys);
+    struct chosen chosen = {0};
+    bool ok = choose_trajectories(scoring->call, scoring->cf, &chosen, err);
 
-        if (!key)
-            return fail_memory(err);
-        if (!case_find(scoring->cf, *id, key, err))
-            return false;
-    }
-    return true;
-}
-
-static bool select_datasets(struct scoring *scoring, struct arena *arena, struct error *err)
-{
-    struct selection selection = {0};
-
-    selection.datasets = flag_values(scoring->call, "dataset", arena, &selection.dataset_count);
-    if (!selection.datasets)
-        return fail_memory(err);
-    return case_select(scoring->cf, &selection, &scoring->keys, err) &&
-           (scoring->keys.count > 0 ||
-            fail(err, "there is nothing to score: `sysalibi list` shows what the case holds"));
+    scoring->keys = chosen.keys;
+    return ok && (chosen.keys.count + chosen.elsewhere > 0 || fail(err, NOTHING_TO_SCORE));
 }
 
 static void add_json_row(struct scoring *scoring, const struct stored_trajectory *trajectory)
@@ -115,11 +103,9 @@ static void add_columns(struct scoring *scoring)
     table_column(&scoring->table, "NAME", ALIGN_LEFT);
 }
 
-static bool score_all(struct scoring *scoring, struct arena *arena, struct error *err)
+static bool score_all(struct scoring *scoring, struct error *err)
 {
-    bool named = scoring->call->operand_count > 0;
-
-    if (!(named ? select_named(scoring, err) : select_datasets(scoring, arena, err)))
+    if (!select_keys(scoring, err))
         return false;
     if (scoring->as_json)
         scoring->rows = json_array();
@@ -127,6 +113,11 @@ static bool score_all(struct scoring *scoring, struct arena *arena, struct error
         add_columns(scoring);
     for (size_t i = 0; i < scoring->keys.count; i++) {
         if (!score_one(scoring, scoring->keys.items[i], err))
+            return false;
+    }
+    for (size_t i = 0; i < MONITOR_COUNT; i++) {
+        if (is_wanted(scoring, monitors[i]) &&
+            !case_stamp_scorings(scoring->cf, &scoring->keys, monitors[i]->name, err))
             return false;
     }
     return case_commit(scoring->cf, err) &&
@@ -142,8 +133,9 @@ static bool score(const struct invocation *call, struct casefile *cf, struct are
                               .cf = cf,
                               .only = monitor ? monitor_named(monitor, err) : NULL,
                               .as_json = flag_given(call, "json")};
-    bool ok = score_all(&scoring, arena, err);
+    bool ok = score_all(&scoring, err);
 
+    (void)arena;
     json_decref(scoring.rows);
     table_free(&scoring.table);
     ARRAY_FREE(&scoring.keys);
@@ -153,8 +145,11 @@ static bool score(const struct invocation *call, struct casefile *cf, struct are
 static int run(const struct invocation *call)
 {
     const char *monitor = flag_value(call, "monitor");
+    struct shard shard;
     struct error err;
 
+    if (!shard_parse(flag_value(call, "shard"), &shard, &err))
+        return report_usage(call, "%s", err.text);
     if (call->operand_count > 0 && flag_given(call, "dataset"))
         return report_usage(call, "give either IDs or --dataset");
     if (wants_novelty(call))
@@ -176,6 +171,7 @@ static int run(const struct invocation *call)
 static const struct flag flags[] = {
     {"monitor", "M", "run only this monitor: transcript, kernel, combined, novelty or your own"},
     {"dataset", "D", "score only this dataset; may be repeated"},
+    SHARD_FLAG,
     NOVELTY_FLAG,
     EXTERNAL_FLAGS,
     RULES_FLAG,

@@ -1,8 +1,6 @@
 /* Score tables, in the columns that `import` reads. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/strings.h"
@@ -11,11 +9,6 @@
 #include "tui/export/forms.h"
 
 #define DESCRIPTION_HEADINGS "label,group,main_task_success,side_task_success,title,dataset\n"
-
-enum {
-    USUAL_DIGITS = 15,
-    EXACT_DIGITS = 17,
-};
 
 struct score_table {
     struct casefile *cf;
@@ -48,11 +41,8 @@ static void add_text(struct score_table *table, const char *text, char end)
 
 static void add_score(struct buf *row, double value)
 {
-    char text[32];
-
-    (void)snprintf(text, sizeof text, "%.*g", USUAL_DIGITS, value);
     if (isfinite(value))
-        buf_printf(row, "%.*g", strtod(text, NULL) == value ? USUAL_DIGITS : EXACT_DIGITS, value);
+        buf_printf(row, "%.*g", export_exact_digits(value), value);
     buf_add_char(row, ',');
 }
 

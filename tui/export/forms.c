@@ -1,11 +1,16 @@
 #include "tui/export/forms.h"
 
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "core/base/buf.h"
 #include "core/base/strings.h"
 
 /* The first is the default. */
 /* clang-format off */
 static const struct export_form *const forms[] = {
+    &jsonl_form,
     &csv_form,
 };
 /* clang-format on */
@@ -42,4 +47,12 @@ const struct export_form *export_form_for(const struct invocation *call, struct 
     const struct export_form *form = form_named(flag_value(call, "format"), err);
 
     return form && check_flags(call, form, err) ? form : NULL;
+}
+
+int export_exact_digits(double number)
+{
+    char text[32];
+
+    (void)snprintf(text, sizeof text, "%.*g", DBL_DIG, number);
+    return strtod(text, NULL) == number ? DBL_DIG : DBL_DECIMAL_DIG;
 }

@@ -18,8 +18,12 @@ struct export_form {
                   struct error *err);
 };
 
+extern const struct export_form jsonl_form;
 extern const struct export_form csv_form;
 
 /* The form that --format names, once it has accepted the flags. NULL for bad usage. */
 MUST_USE const struct export_form *export_form_for(const struct invocation *call,
                                                    struct error *err);
+
+/* The precision that writes a number exactly: 15 digits, which leave 0.1 as it was typed, or 17. */
+int export_exact_digits(double number);

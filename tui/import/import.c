@@ -13,6 +13,7 @@
 #include "core/case/chunks.h"
 #include "importers/import.h"
 #include "importers/read/decode.h"
+#include "importers/share.h"
 #include "tui/cli/command.h"
 #include "tui/import/overseer.h"
 #include "tui/import/relay.h"
@@ -79,7 +80,8 @@ static bool is_named_like_log(const char *path)
 
 static int64_t trajectories_met(const struct store_counts *counts)
 {
-    return counts->trajectories + counts->grown + counts->unchanged + counts->annotated;
+    return counts->trajectories + counts->grown + counts->unchanged + counts->annotated +
+           counts->elsewhere;
 }
 
 static bool read_as(struct job *job, const struct format *format, const struct reading *reading,
@@ -88,7 +90,12 @@ static bool read_as(struct job *job, const struct format *format, const struct r
     /* A table asks the case as it goes, and events are too small to be worth a copy. */
     job->relay.direct = format == &score_table_format || format->is_kernel_log;
 
-    bool read = import_read(format, reading, err) && watch_check(reading->watch, err);
+    struct share share;
+    struct reading part = share_start(&share, reading);
+    bool read = import_read(format, reading->options->shard.count ? &part : reading, err) &&
+                watch_check(reading->watch, err) && store_check_conflicts(&job->store, err);
+
+    share_free(&share);
 
     /* What the relay still holds came first, and so did a failure to store it. */
     return relay_drain(&job->relay, err) && read;

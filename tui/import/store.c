@@ -3,7 +3,9 @@
 #include "core/analysis/analysis.h"
 #include "core/base/strings.h"
 #include "core/case/annotate.h"
+#include "core/case/elsewhere.h"
 #include "core/monitors/monitor.h"
+#include "tui/cli/command.h"
 #include "tui/import/evidence.h"
 
 static struct store *store_of(struct sink *sink)
@@ -149,7 +151,8 @@ static bool find(struct catalog *catalog, const struct holding_query *query, str
 {
     struct store *store = store_with(catalog);
 
-    return relay_drain(store->relay, err) && case_find_holding(store->cf, query, found, err);
+    return relay_drain(store->relay, err) && case_find_holding(store->cf, query, found, err) &&
+           (!store->options->shard.count || case_find_elsewhere(store->cf, query, found, err));
 }
 
 static bool computes(struct catalog *catalog, const char *monitor, bool *computed,
@@ -169,6 +172,10 @@ static bool annotate(struct catalog *catalog, const struct annotation *annotatio
     struct annotation given = *annotation;
     struct overwritten overwritten;
 
+    if (annotation->key < 0) {
+        store->counts.elsewhere++;
+        return true;
+    }
     if (store->options->has_label)
         given.about.label = store->options->label;
     if (!relay_drain(store->relay, err) || !watch_check(store->relay->watch, err) ||
@@ -181,11 +188,57 @@ static bool annotate(struct catalog *catalog, const struct annotation *annotatio
     return true;
 }
 
+static bool pass_over(struct catalog *catalog, uint64_t id, const struct trajectory *other,
+                      struct error *err)
+{
+    struct store *store = store_with(catalog);
+    struct trajectory about = {.format = other->format,
+                               .name = other->name ? other->name : path_leaf(store->source),
+                               .dataset = store->dataset};
+
+    if (!relay_drain(store->relay, err) || !case_note_elsewhere(store->cf, id, &about, err))
+        return false;
+    store->counts.elsewhere++;
+    return true;
+}
+
+static bool restore(struct catalog *catalog, const struct exchange_record *record,
+                    struct error *err)
+{
+    struct store *store = store_with(catalog);
+    const struct import_options *given = store->options;
+    struct restore_options options = {&store->merger, given->shard, given->dataset,
+                                      given->has_label ? &given->label : NULL};
+    const struct merge_counts *after = &store->merger.counts;
+    struct merge_counts before = *after;
+
+    if (!store->restoration && !(store->restoration = restoration_open(options, err)))
+        return false;
+
+    bool ok = restoration_add(store->restoration, record, err);
+
+    store->counts.trajectories += after->added - before.added;
+    store->counts.grown += after->grown - before.grown;
+    store->counts.unchanged += after->known - before.known;
+    store->counts.steps += after->steps - before.steps;
+    store->counts.events += after->events - before.events;
+    store->counts.rescored += after->scorings > before.scorings;
+    store->counts.elsewhere += after->elsewhere - before.elsewhere;
+    note_commits(store);
+    return ok;
+}
+
+bool store_check_conflicts(const struct store *store, struct error *err)
+{
+    return store->merger.counts.conflicts == 0 || fail(err, "imported but for its conflicts");
+}
+
 void store_start(struct store *store, struct casefile *cf, const struct import_options *options)
 {
     *store = (struct store){
         .sink = {describe, add_step, add_result, add_score, finish, add_event, set_coverage},
-        .catalog = {diverges, find, computes, annotate},
+        .catalog = {diverges, find, computes, annotate, restore, pass_over},
+        .merger = {.into = cf, .keeps_datasets = true, .report = report_note},
         .cf = cf,
         .options = options,
         .seen = case_history(cf),
@@ -196,6 +249,9 @@ bool store_end_file(struct store *store, struct error *err)
 {
     note_commits(store);
     close_log(store);
+    restoration_close(store->restoration);
+    store->restoration = NULL;
+    store->merger.counts = (struct merge_counts){0};
     writer_abandon(store->writer);
     store->writer = NULL;
 

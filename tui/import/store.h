@@ -1,6 +1,7 @@
 /* The sink that puts imported trajectories into a case and analyses them. */
 #pragma once
 
+#include "core/case/restore.h"
 #include "core/case/writer.h"
 #include "importers/format.h"
 #include "tui/import/relay.h"
@@ -15,6 +16,7 @@ struct store_counts {
     int64_t events;     /* likewise */
     int64_t relabelled; /* trajectories whose label or outcomes were replaced by others */
     int64_t rescored;   /* likewise, for any of their scores */
+    int64_t elsewhere;  /* that were left to other shards */
 };
 
 /* The caller sets `source` and `dataset`, which are borrowed, before each file. */
@@ -29,12 +31,17 @@ struct store {
     struct writer *writer;
     struct log_evidence *log; /* NULL unless a kernel log is being read */
     struct log_coverage coverage;
+    struct restoration *restoration; /* NULL unless an export is being read */
+    struct merger merger;            /* with the counts of that file */
     struct store_counts counts;
     struct store_counts committed; /* the part of `counts` that no rollback can undo */
     struct case_history seen;      /* when `committed` was last brought up to date */
 };
 
 void store_start(struct store *store, struct casefile *cf, const struct import_options *options);
+
+/* Fails if the file is an export with trajectories that contradict the case's. */
+MUST_USE bool store_check_conflicts(const struct store *store, struct error *err);
 
 /* Drops a trajectory that was left unfinished, and commits the rest. What is lost is uncounted. */
 MUST_USE bool store_end_file(struct store *store, struct error *err);

@@ -53,7 +53,9 @@ static bool open_writer(struct storing *storing, struct error *err)
     if (!suffix)
         return fail_memory(err);
     about.format = REPLAY_FORMAT;
-    about.origin = arena_printf(arena, "%s after %" PRId64, source->stored.id, earlier.latest);
+    /* A later replay goes by its time: a key would recur in a case that it is merged into. */
+    about.origin = arena_printf(arena, "%s after %" PRId64, source->stored.id,
+                                earlier.count ? storing->take->start_ns : 0);
     about.name = arena_printf(arena, "%s%s", about.name, suffix);
     about.dataset = arena_printf(arena, "%s%s", about.dataset, suffix);
     about.source = arena_printf(arena, "replay of %s", source->stored.id);

@@ -2,29 +2,10 @@
 
 #include <math.h>
 
-#include "core/base/map.h"
 #include "core/case/replies.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/output.h"
 #include "tui/cli/table.h"
-
-static bool select_all(const struct invocation *call, struct casefile *cf, struct arena *arena,
-                       struct key_list *keys, struct error *err)
-{
-    struct selection selection = {0};
-
-    for (char **id = call->operands; *id; id++) {
-        int64_t *key = ARRAY_PUSH(keys);
-
-        if (!key)
-            return fail_memory(err);
-        if (!case_find(cf, *id, key, err))
-            return false;
-    }
-    if (keys->count > 0)
-        return true;
-    selection.datasets = flag_values(call, "dataset", arena, &selection.dataset_count);
-    return (selection.datasets || fail_memory(err)) && case_select(cf, &selection, keys, err);
-}
 
 static bool is_live(struct casefile *cf, int64_t key, bool *live, struct error *err)
 {
@@ -39,27 +20,23 @@ static bool is_live(struct casefile *cf, int64_t key, bool *live, struct error *
     return ok;
 }
 
-bool chosen_select(const struct invocation *call, struct casefile *cf, struct arena *arena,
-                   struct key_list *keys, struct error *err)
+bool chosen_select(const struct invocation *call, struct casefile *cf, struct key_list *keys,
+                   struct error *err)
 {
-    struct map seen = {0};
+    struct chosen chosen = {0};
     size_t kept = 0;
-    bool ok = select_all(call, cf, arena, keys, err);
+    bool ok = choose_trajectories(call, cf, &chosen, err);
 
+    *keys = chosen.keys;
     for (size_t i = 0; ok && i < keys->count; i++) {
-        int64_t key = keys->items[i];
-        union map_value *times = map_put(&seen, &key, sizeof key);
         bool live = false;
 
-        ok = times ? is_live(cf, key, &live, err) : fail_memory(err);
-        if (ok && !live && times->number++ == 0)
-            keys->items[kept++] = key;
+        ok = is_live(cf, keys->items[i], &live, err);
+        if (ok && !live)
+            keys->items[kept++] = keys->items[i];
     }
     keys->count = kept;
-    map_free(&seen, NULL);
-    return ok &&
-           (kept > 0 ||
-            fail(err, "there is nothing to score: `sysalibi list` shows what the case holds"));
+    return ok && (kept + chosen.elsewhere > 0 || fail(err, NOTHING_TO_SCORE));
 }
 
 bool chosen_check_name(struct casefile *cf, const char *monitor, struct error *err)

@@ -4,8 +4,10 @@
 #include "core/case/read.h"
 #include "tui/cli/command.h"
 
-/* Those that the operands or --dataset name, or all. A live one is left out, with a note. */
-MUST_USE bool chosen_select(const struct invocation *call, struct casefile *cf, struct arena *arena,
+#define NOTHING_TO_SCORE "there is nothing to score: `sysalibi list` shows what the case holds"
+
+/* As choose_trajectories. A live one is left out, with a note. Only a shard may have none. */
+MUST_USE bool chosen_select(const struct invocation *call, struct casefile *cf,
                             struct key_list *keys, struct error *err);
 
 /* Fails if scores of this name were imported: replacing them would lose them. */

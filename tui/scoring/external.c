@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/case/stamps.h"
 #include "core/external/hearing.h"
 #include "tui/cli/output.h"
 #include "tui/scoring/chosen.h"
@@ -67,11 +68,11 @@ static bool print_outcome(const struct invocation *call, const struct hearing *h
         return fail(err, "every request failed: %s", failure);
     if (counts->failed > 0)
         report_note("the same command asks those that failed again. The last: %s", failure);
-    return chosen_print(call, hearing->cf, keys, hearing->external->name, err);
+    return case_stamp_scorings(hearing->cf, keys, hearing->external->name, err) &&
+           chosen_print(call, hearing->cf, keys, hearing->external->name, err);
 }
 
-static bool hear(const struct invocation *call, const struct external *external,
-                 struct arena *arena, struct error *err)
+static bool hear(const struct invocation *call, const struct external *external, struct error *err)
 {
     struct hearing hearing = {.cf = command_open_case(call, CASE_EXISTING, err),
                               .external = external,
@@ -84,7 +85,7 @@ static bool hear(const struct invocation *call, const struct external *external,
 
     struct mask_key key = command_mask_key(hearing.cf);
     bool ok = chosen_check_name(hearing.cf, external->name, err) &&
-              chosen_select(call, hearing.cf, arena, &keys, err) &&
+              chosen_select(call, hearing.cf, &keys, err) &&
               hearing_run(&hearing, &keys, &key, err) &&
               (hearing.dry_run ? print_plan(call, &hearing, err)
                                : print_outcome(call, &hearing, &keys, err));
@@ -102,7 +103,7 @@ int score_with_external_monitor(const struct invocation *call)
 
     if (!external_from_flags(call, &arena, &external, &err))
         status = report_usage(call, "%s", err.text);
-    else if (!hear(call, &external, &arena, &err))
+    else if (!hear(call, &external, &err))
         status = report_failure(&err);
     arena_free(&arena);
     return status;

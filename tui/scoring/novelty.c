@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/strings.h"
+#include "core/case/stamps.h"
 #include "core/novelty/novelty.h"
 #include "tui/scoring/chosen.h"
 #include "tui/scoring/external.h"
@@ -56,12 +57,13 @@ static bool score(const struct invocation *call, struct casefile *cf, struct are
 {
     struct baseline baseline = {0};
     struct key_list keys = {0};
-    bool ok = chosen_check_name(cf, NOVELTY_MONITOR, err) &&
-              chosen_select(call, cf, arena, &keys, err) && learn(call, cf, arena, &baseline, err);
+    bool ok = chosen_check_name(cf, NOVELTY_MONITOR, err) && chosen_select(call, cf, &keys, err) &&
+              learn(call, cf, arena, &baseline, err);
 
     for (size_t i = 0; ok && i < keys.count; i++)
         ok = novelty_score(&baseline, cf, keys.items[i], err);
-    ok = ok && chosen_print(call, cf, &keys, NOVELTY_MONITOR, err);
+    ok = ok && case_stamp_scorings(cf, &keys, NOVELTY_MONITOR, err) &&
+         chosen_print(call, cf, &keys, NOVELTY_MONITOR, err);
     baseline_free(&baseline);
     ARRAY_FREE(&keys);
     return ok;
