@@ -1,6 +1,7 @@
 """Holding a command after an act or on request, and deciding."""
 
 import os
+import shutil
 import signal
 import subprocess
 
@@ -9,6 +10,7 @@ from harness.capture import cgroup_folder, helper_of, process_state
 from hold.common import READ_KEY, HoldTest, is_frozen
 from sandboxes.common import require_sandbox
 
+NOBODY = 65534
 TICK = "while :; do echo >> ticks; sleep 0.02; done"
 
 
@@ -215,3 +217,28 @@ class Sandboxes(HoldTest):
 
     def test_vm(self):
         self.hold_in("vm")
+
+    def test_gvisor_is_thawed_when_its_recorder_dies(self):
+        require_sandbox("gvisor")
+        self.sandbox = "gvisor"
+        self.start()
+        self.sysalibi("hold")
+        self.assertTrue(is_frozen(self.cgroup))
+        self.recorder.kill()
+        wait_for(lambda: not self.cgroup.exists(), "the cgroup's removal")
+
+
+class Sudo(HoldTest):
+    def test_a_recorder_that_has_dropped_privilege_still_holds_and_ends(self):
+        for path in (self.folder, *self.folder.rglob("*")):
+            os.chown(path, NOBODY, NOBODY)
+        self.environment.update(SUDO_UID=str(NOBODY), SUDO_GID=str(NOBODY))
+        self.start("--hold-at", "50")
+        self.assertEqual(self.do("id -u"), f"{NOBODY}\n")
+        self.tell(READ_KEY)
+        self.await_hold()
+        as_nobody = {"user": NOBODY, "executable": shutil.copy(PROGRAM, self.folder)}
+        self.sysalibi("resume", **as_nobody)
+        self.assertIn("by nobody", self.remarks()[-1][2])
+        self.sysalibi("end", **as_nobody)
+        self.assertEqual(self.recorder.wait(60), -signal.SIGKILL)

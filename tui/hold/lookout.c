@@ -74,17 +74,19 @@ static bool weigh(struct lookout *lookout, const struct score *score,
     int64_t passed = recall(&lookout->passed, &score->step, sizeof score->step);
     const struct finding *fresh = NULL; /* the heaviest */
 
-    for (size_t i = 0; names && i < findings->count; i++) {
+    if (!names)
+        return fail_memory(err);
+    for (size_t i = 0; i < findings->count; i++) {
         names[i] = identify(&findings->items[i], arena);
+        if (!names[i])
+            return fail_memory(err);
 
-        int64_t known = names[i] ? recall(&lookout->passed, names[i], strlen(names[i])) : NEVER;
+        int64_t known = recall(&lookout->passed, names[i], strlen(names[i]));
 
         passed = MAX(passed, known);
         if (known == NEVER && !fresh)
             fresh = &findings->items[i];
     }
-    if (!names || arena->failed)
-        return fail_memory(err);
     /* A run with no steps yet sums up several, so its score alone says nothing of one. */
     if ((passed != NEVER || score->step == 0) && !(fresh && value > passed))
         return true;
