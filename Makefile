@@ -1,8 +1,13 @@
-# make         build build/sysalibi; installs nothing
-# make demo    install what is missing, build, and open the bundled samples
-# make test    install what is missing, build, and run the tests
-# make lint    check the format, and run clang-tidy and the script linters
-# make format  rewrite the C files in the project's format
+# make              build build/sysalibi; installs nothing
+# make demo         install what is missing, build, and open the bundled samples
+# make test         install what is missing, build, and run the tests
+# make install      copy the program, its manual and its completions under DESTDIR and PREFIX
+# make uninstall    remove them
+# make deb          make a Debian package in build/
+# make lint         check the format and the folders' rules, and run clang-tidy and the script linters
+# make format       rewrite the C files in the project's format
+# make cross-check  compile for arm64
+# make fresh-check  run demo and test in a new Debian system; needs root
 
 BUILD   := build
 PROGRAM := $(BUILD)/sysalibi
@@ -25,8 +30,8 @@ LDLIBS  += $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lhttp_parser -lm
 
 MACHINE   := $(shell uname -m)
 BPF_ARCH  ?= $(patsubst aarch64,arm64,$(patsubst x86_64,x86,$(MACHINE)))
-BPF_FLAGS := -O2 -g -target bpf -mcpu=v3 -D__TARGET_ARCH_$(BPF_ARCH) -I. \
-             -idirafter /usr/include/$(MACHINE)-linux-gnu -Wall $(if $(WERROR),-Werror)
+BPF_BASE  := -O2 -g -target bpf -mcpu=v3 -I. -Wall $(if $(WERROR),-Werror)
+BPF_FLAGS := $(BPF_BASE) -D__TARGET_ARCH_$(BPF_ARCH) -idirafter /usr/include/$(MACHINE)-linux-gnu
 
 find = $(sort $(shell find $(wildcard $1) /dev/null -name '$2'))
 
@@ -74,12 +79,12 @@ $(BUILD)/generated/%.pb-c.c: %.proto | packages-present
 	$(call quiet,PROTO) protoc-c --c_out=$(BUILD)/generated $<
 
 $(foreach kind,release sanitized fuzz,$(BUILD)/$(kind)/importers/kernel/gvisor_points.o) \
-$(BUILD)/tidy/importers/kernel/gvisor_points.passed: \
+$(foreach kind,tidy arm64,$(BUILD)/$(kind)/importers/kernel/gvisor_points.passed): \
     $(BUILD)/generated/importers/kernel/gvisor_points.pb-c.c
 
 # The compiler does not list the files that EMBED_FILE pulls in.
 EMBEDDED := $(shell grep -H '^EMBED_FILE' $(SOURCES) | sed 's/\.c:[^"]*"\([^"]*\)".*/.o:\1/')
 $(foreach rule,$(EMBEDDED),$(foreach kind,release sanitized,$(eval $(BUILD)/$(kind)/$(rule))))
 
-include $(wildcard tests/*.mk samples/*.mk)
+include $(wildcard packaging/*.mk tests/*.mk samples/*.mk)
 -include $(call find,$(BUILD),*.d)

@@ -35,7 +35,8 @@ $(BUILD)/tests/tools/%: $(BUILD)/release/tests/tools/%.o
 	$(call quiet,LINK) $(CC) $(CFLAGS) -o $@ $^ -pthread
 
 # `make lint FILES='a.c b.py'` checks only those.
-SCRIPTS := $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' $(wildcard .ci bpf scripts samples tests))
+SCRIPTS := $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' $(wildcard .ci bpf packaging scripts samples tests)) \
+           packaging/sysalibi.bash
 FILES   ?= $(call find,core bpf importers tui samples tests,*.[ch]) $(call find,tests,*.py) \
            $(SCRIPTS)
 
@@ -45,6 +46,7 @@ format:
 	@$(call with,clang-format -i,$(filter %.c %.h,$(FILES)))
 
 lint: $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(FILES)))
+	@scripts/check-layers
 	@$(call with,clang-format --dry-run -Werror,$(filter %.c %.h,$(FILES)))
 	@$(call with,flake8,$(filter %.py,$(FILES)))
 	@$(call with,shellcheck -x,$(filter $(SCRIPTS),$(FILES)))

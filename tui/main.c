@@ -5,8 +5,10 @@
 #include "bpf/sandbox/entry.h"
 #include "bpf/sandbox/vm/guest.h"
 #include "core/base/strings.h"
+#include "tui/cli/manual.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
+#include "tui/complete/complete.h"
 #include "tui/visibility/operations.h"
 
 /* The first word names the command, though --case may stand before it. */
@@ -20,14 +22,17 @@ static int command_position(char **words)
 static int dispatch(char **words)
 {
     int position = command_position(words);
+    const struct command *command = command_named(words[position]);
+    struct error err;
 
-    for (const struct command *const *command = commands; *command; command++) {
-        if (text_equal(words[position], (*command)->name)) {
-            memmove(words + 1, words, (size_t)position * sizeof *words);
-            return command_main(*command, words + 1);
-        }
-    }
-    return command_main(&browse_command, words);
+    if (text_equal(words[0], COMPLETE_WORD))
+        return complete_print(words + 1, &err) ? EXIT_DONE : report_failure(&err);
+    if (text_equal(words[0], MANUAL_WORD))
+        return manual_print(&err) ? EXIT_DONE : report_failure(&err);
+    if (!command)
+        return command_main(&browse_command, words);
+    memmove(words + 1, words, (size_t)position * sizeof *words);
+    return command_main(command, words + 1);
 }
 
 int main(int argc, char **argv)

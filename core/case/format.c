@@ -7,6 +7,7 @@
 
 #include "core/base/embed.h"
 #include "core/case/handle.h"
+#include "core/case/edition.h"
 #include "core/case/query.h"
 
 #define APPLICATION_ID 0x416C6269 /* "Albi" */
@@ -192,4 +193,14 @@ void format_leave_wal(unsigned char *image, size_t size)
         return;
     image[WRITE_VERSION_AT] = ROLLBACK_JOURNAL;
     image[READ_VERSION_AT] = ROLLBACK_JOURNAL;
+}
+
+int case_format_version(void)
+{
+    return FORMAT_VERSION;
+}
+
+const char *case_engine_version(void)
+{
+    return sqlite3_libversion();
 }

@@ -4,11 +4,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/arena.h"
 #include "core/base/array.h"
 #include "core/base/strings.h"
 #include "tui/cli/help.h"
+#include "tui/cli/suggest.h"
 #include "tui/cli/user_rules.h"
 
 struct given_flags {
@@ -33,7 +35,7 @@ const struct flag *command_flag(const struct command *command, size_t index)
 }
 
 /* Only whole names count: getopt would accept short forms that a later flag could break. */
-static const struct flag *find_flag(const struct command *command, const char *word)
+const struct flag *command_find_flag(const struct command *command, const char *word)
 {
     const char *name = strcmp(word, "-h") == 0 ? "--help" : word;
     size_t length = strcspn(name, "=");
@@ -52,10 +54,10 @@ static bool parse_flag(const struct command *command, char **words, int *at,
 {
     const char *word = words[*at];
     const char *attached = strchr(word, '=');
-    const struct flag *flag = find_flag(command, word);
+    const struct flag *flag = command_find_flag(command, word);
 
     if (!flag)
-        return fail(err, "unknown flag %s", word);
+        return fail_unknown_flag(command, word, err);
     if (attached && !flag->value)
         return fail(err, "--%s takes no value", flag->name);
 
@@ -109,14 +111,26 @@ static int run_parsed(const struct invocation *call)
     return takes_rules(command) ? run_with_rules(call) : command->run(call);
 }
 
+/* With no command named, a first operand that is no file is likely a mistyped command. */
+static bool check_first_operand(const struct invocation *call, struct error *err)
+{
+    const char *word = call->operands[0];
+
+    if (*call->command->name || call->operand_count == 0 || text_equal(word, "-"))
+        return true;
+    return access(word, F_OK) == 0 || errno != ENOENT || fail_unknown_command(word, err);
+}
+
 int command_main(const struct command *command, char **words)
 {
     struct invocation call = {.command = command};
     struct given_flags given = {0};
     struct error err;
     int status = EXIT_DONE;
+    bool parsed = parse_words(&call, words, &given, &err);
 
-    if (parse_words(&call, words, &given, &err))
+    /* A mistyped command is the cause of its flags being unknown, so its error wins. */
+    if (check_first_operand(&call, &err) && parsed)
         status = run_parsed(&call);
     else if (!command->ignores_bad_usage)
         status = report_usage(&call, "%s", err.text);

@@ -25,7 +25,7 @@ struct command {
     const char *name;
     const char *operands; /* as --help shows them, such as "ID" or "-- CMD..." */
     const char *summary;  /* one line, starting in lower case */
-    const char *examples; /* lines for --help, each ending with a line feed; may be NULL */
+    const char *examples; /* lines for --help, each ending with a line feed */
     const struct flag
         *flags; /* ends with a zeroed row; may be NULL. --case and --help are added. */
     int least_operands;
@@ -54,6 +54,9 @@ int command_main(const struct command *command, char **words);
 
 /* The flags that a command takes, the common ones included; NULL past the last. */
 const struct flag *command_flag(const struct command *command, size_t index);
+
+/* The flag that a word such as "--name" or "--name=value" gives, or NULL. */
+const struct flag *command_find_flag(const struct command *command, const char *word);
 
 /* The value given last, or NULL. */
 const char *flag_value(const struct invocation *call, const char *name);

@@ -1,13 +1,11 @@
 /* `sysalibi [PATH...]` */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
-#include "core/base/strings.h"
 #include "core/case/live.h"
 #include "tui/cli/help.h"
 #include "tui/cli/listing.h"
+#include "tui/cli/version.h"
 #include "tui/commands/commands.h"
 #include "tui/import/import.h"
 #include "tui/screen/screen.h"
@@ -55,12 +53,9 @@ static bool show_imported(struct casefile *cf, const struct import_summary *summ
 
 static int browse_logs(const struct invocation *call)
 {
-    const char *first = call->operands[0];
     struct import_summary summary;
     struct error err;
 
-    if (!text_equal(first, "-") && access(first, F_OK) != 0 && errno == ENOENT)
-        return report_usage(call, "'%s' is neither a command nor a file", first);
     if (flag_given(call, "case"))
         return report_usage(call, "logs opened this way go into no case; `import` keeps them");
 
@@ -82,6 +77,10 @@ static int browse_logs(const struct invocation *call)
 
 static int run(const struct invocation *call)
 {
+    struct error err;
+
+    if (flag_given(call, "version"))
+        return version_print(&err) ? EXIT_DONE : report_failure(&err);
     if (flag_given(call, "mouse"))
         screen_want_mouse();
     return call->operand_count > 0 ? browse_logs(call) : browse_case(call);
@@ -91,6 +90,7 @@ static const struct flag flags[] = {
     {"mouse", NULL, "scroll and select with the mouse; Ctrl-T switches it on the screen"},
     KEEP_SECRETS_FLAG,
     RULES_FLAG,
+    {"version", NULL, "show the versions of the program, its case format and its libraries"},
     {0},
 };
 
@@ -98,8 +98,12 @@ const struct command browse_command = {
     .name = "",
     .operands = "[PATH...]",
     .summary = "hold an AI agent's transcript, step by step, against what the kernel saw",
-    .examples = "sysalibi                      # open the screen on the case\n"
-                "sysalibi ~/.claude/projects   # open these logs, without keeping them\n",
+    .examples = "sysalibi demo                    # open the bundled samples\n"
+                "sudo sysalibi record -- claude   # record an agent into the case\n"
+                "sysalibi                         # open the screen on the case\n"
+                "sysalibi ~/.claude/projects      # open these logs, without keeping them\n"
+                "sysalibi budget --budget 1%      # see what auditing 1% of steps catches\n"
+                "sysalibi record --help           # each command has flags and examples\n",
     .flags = flags,
     .most_operands = ANY_NUMBER,
     .run = run,

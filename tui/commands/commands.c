@@ -1,5 +1,7 @@
 #include "tui/commands/commands.h"
 
+#include "core/base/strings.h"
+
 /* clang-format off */
 const struct command *const commands[] = {
     &demo_command,
@@ -35,3 +37,12 @@ const struct command *const commands[] = {
     NULL,
 };
 /* clang-format on */
+
+const struct command *command_named(const char *name)
+{
+    const struct command *const *command = commands;
+
+    while (*command && !text_equal((*command)->name, name))
+        command++;
+    return *command;
+}

@@ -6,6 +6,9 @@
 /* In the order of --help. Ends with NULL. */
 extern const struct command *const commands[];
 
+/* NULL if there is none, or for a NULL name. */
+const struct command *command_named(const char *name);
+
 /* Runs when no command is named. */
 extern const struct command browse_command;
 
