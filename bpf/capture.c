@@ -16,9 +16,12 @@
 #include "bpf/deny/lock.h"
 #include "bpf/existing.h"
 #include "bpf/helper.h"
+#include "bpf/silence.h"
 
 /* Holds the largest record, and bounds the work of one read. */
 #define INBOX_SIZE (512 * KIB)
+
+#define PATIENCE_NS (5 * NS_PER_SECOND)
 
 struct capture {
     pid_t helper;
@@ -31,6 +34,7 @@ struct capture {
     const struct policy *policy;
     struct decoder decoder;
     struct existing existing; /* until it is handed over */
+    struct silence silence;
     size_t held;
     char inbox[INBOX_SIZE];
 };
@@ -237,8 +241,12 @@ static bool receive_records(struct capture *capture, int flags, bool *ended, str
     size_t used;
 
     *ended = size == 0;
+    if (size < 0 && errno == EAGAIN)
+        return !silence_is_news(&capture->silence, PATIENCE_NS) ||
+               decode_silence(&capture->decoder, capture_now_ns(capture), err);
     if (size < 0)
-        return errno == EAGAIN || errno == EINTR || fail_errno(err, "cannot read the events");
+        return errno == EINTR || fail_errno(err, "cannot read the events");
+    capture->silence = (struct silence){0};
     capture->held += (size_t)size;
     if (!decode_records(&capture->decoder, (struct bytes){capture->inbox, capture->held}, &used,
                         err))

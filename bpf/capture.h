@@ -62,7 +62,10 @@ MUST_USE bool capture_join_through(int descriptor, struct error *err);
 /* Readable when capture_read has something to do. */
 int capture_descriptor(const struct capture *capture);
 
-/* Hands over a batch of events without waiting. The helper holds the rest, however many. */
+/*
+ * Hands over a batch of events without waiting. The helper holds the rest, however many. Call it
+ * every second at least, and a helper that has stalled becomes an EVENT_GAP.
+ */
 MUST_USE bool capture_read(struct capture *capture, struct error *err);
 
 /* Hands over the events of all that has happened until now. No fold goes on past this call. */

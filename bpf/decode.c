@@ -125,6 +125,44 @@ static bool hand_over_event(struct decoder *decoder, const struct record *record
     return !event.kind || pass_on(decoder, &event, err);
 }
 
+/* Those that the ring had no room for, and those that it took and that have not come. */
+static int64_t count_missing(struct decoder *decoder, const struct wire_record *head)
+{
+    uint64_t dropped = head->lost > decoder->lost ? head->lost - decoder->lost : 0;
+    uint64_t skipped = 0;
+
+    decoder->lost += dropped;
+    if (head->number > 0 && head->number > ++decoder->numbered) {
+        skipped = head->number - decoder->numbered;
+        decoder->numbered = head->number;
+    }
+    return (int64_t)(dropped + skipped);
+}
+
+/* It was made some time before it was spooled, so it says nothing of the records around it. */
+static bool judge_beat(struct decoder *decoder, const struct wire_record *beat, struct error *err)
+{
+    uint64_t from_ns = decoder->beats.judged_ns ? decoder->beats.judged_ns : beat->process.start_ns;
+    const char *fault = beats_judge(&decoder->beats, beat);
+
+    if (!fault)
+        return true;
+
+    struct event gap = event_of_gap(wall_time(decoder, from_ns), wall_time(decoder, beat->time_ns),
+                                    decoder->latest_ns, fault);
+
+    decoder->latest_ns = gap.time_ns;
+    return pass_on(decoder, &gap, err);
+}
+
+bool decode_silence(struct decoder *decoder, int64_t now_ns, struct error *err)
+{
+    int64_t from_ns = decoder->latest_ns ? decoder->latest_ns : now_ns;
+    struct event gap = event_of_gap(from_ns, now_ns, from_ns, "nothing came from the helper");
+
+    return pass_on(decoder, &gap, err);
+}
+
 static bool decode_record(struct decoder *decoder, const struct record *record, struct error *err)
 {
     /*
@@ -136,16 +174,16 @@ static bool decode_record(struct decoder *decoder, const struct record *record, 
         .kind = EVENT_LOST,
         .time_ns = decoder->latest_ns ? decoder->latest_ns : time_ns,
         .last_ns = time_ns,
-        .count = (int64_t)(record->head.lost - decoder->lost),
+        .count = count_missing(decoder, &record->head),
     };
 
     decoder->latest_ns = time_ns;
-    if (loss.count > 0) {
-        decoder->lost = record->head.lost;
-        if (!pass_on(decoder, &loss, err))
-            return false;
-    }
-    return hand_over_event(decoder, record, err);
+    if (loss.count > 0 && !pass_on(decoder, &loss, err))
+        return false;
+    if (!record->head.is_heartbeat)
+        return hand_over_event(decoder, record, err);
+    beats_hear(&decoder->beats, &record->head);
+    return true;
 }
 
 static bool is_sound(const struct wire_record *head)
@@ -174,7 +212,8 @@ bool decode_records(struct decoder *decoder, struct bytes stream, size_t *used, 
             record.fields[i] = (struct bytes){at, record.head.sizes[i]};
             at += record.head.sizes[i];
         }
-        if (!decode_record(decoder, &record, err))
+        if (record.head.kind == WIRE_BEAT ? !judge_beat(decoder, &record.head, err)
+                                          : !decode_record(decoder, &record, err))
             return false;
     }
     return end_folds(decoder, err);

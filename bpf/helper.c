@@ -11,6 +11,7 @@
 
 #include "bpf/cgroup.h"
 #include "bpf/deny/guard.h"
+#include "bpf/heartbeat.h"
 #include "bpf/probes.h"
 #include "bpf/tls/tapper.h"
 #include "core/base/clock.h"
@@ -38,6 +39,7 @@ struct helper {
     struct spool *spool;
     struct probes *probes;
     struct guard guard;
+    struct heartbeat heartbeat;
 };
 
 /* Nothing meant for the command or the recorder may stop the helper from tidying up. */
@@ -81,7 +83,8 @@ static bool ask_for_credentials(int control, struct error *err)
 
 static bool set_up(struct helper *helper, const struct scope *target, struct error *err)
 {
-    if (!ask_for_credentials(helper->control, err) || !probes_check(err))
+    if (!ask_for_credentials(helper->control, err) || !probes_check(err) ||
+        !pulse_start(&helper->heartbeat.pulse, err))
         return false;
     helper->spool = spool_new(SPOOL_MEMORY, spool_folder(), err);
     if (!helper->spool)
@@ -90,7 +93,8 @@ static bool set_up(struct helper *helper, const struct scope *target, struct err
         helper->scope = *target;
     else
         make_cgroup(helper);
-    helper->probes = probes_attach(helper->scope.cgroup, helper->spool, err);
+    helper->probes =
+        probes_attach(helper->scope.cgroup, helper->heartbeat.pulse.pid, helper->spool, err);
     return helper->probes && guard_start(&helper->guard, helper->cgroup, helper->probes, err) &&
            take_census(helper, err);
 }
@@ -213,6 +217,7 @@ static bool serve(struct helper *helper, struct error *err)
     for (;;) {
         bool emptied = probes_drain(helper->probes);
 
+        heartbeat_tend(&helper->heartbeat, helper->probes, helper->spool);
         if (!pass_on(helper, err))
             return false;
 
@@ -243,6 +248,20 @@ static bool wait_for_stragglers(struct helper *helper, struct error *err)
         poll(NULL, 0, STRAGGLER_PAUSE_MS);
     }
     return false;
+}
+
+/* Vouches for the time since the last one, which may be all of a short recording. */
+static bool beat_once_more(struct helper *helper, struct error *err)
+{
+    struct heartbeat *heartbeat = &helper->heartbeat;
+
+    for (int64_t last = heartbeat_hasten(heartbeat); heartbeat->spooled < last; poll(NULL, 0, 1)) {
+        probes_drain(helper->probes);
+        heartbeat_tend(heartbeat, helper->probes, helper->spool);
+        if (!pass_on(helper, err))
+            return false;
+    }
+    return true;
 }
 
 static bool pass_on_the_rest(struct helper *helper, struct error *err)
@@ -286,11 +305,12 @@ void helper_run(const struct scope *target, int control, int records, struct cap
         if (helper.cgroup) /* a hold must not outlast the recorder */
             cgroup_thaw(helper.cgroup);
         reply.ok = reply.ok && wait_for_stragglers(&helper, &reply.error) &&
-                   pass_on_the_rest(&helper, &reply.error);
+                   beat_once_more(&helper, &reply.error) && pass_on_the_rest(&helper, &reply.error);
         reply.survivors = (int)helper.census.count;
     }
     ARRAY_FREE(&helper.census);
     probes_free(helper.probes);
+    pulse_stop(&helper.heartbeat.pulse);
     spool_free(helper.spool);
 
     /* A cgroup that stays behind takes nothing from the record, so `ok` stands. */

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,9 @@
 struct probes {
     struct probes_bpf *programs;
     struct ring_buffer *ring;
+    char *positions; /* the ring's first two pages: its reader's and its writers' */
+    size_t page_size;
+    uint64_t pulse;
     struct spool *spool;
     struct folds folds;
     int wake_ups;
@@ -99,9 +103,20 @@ static int spool_record(void *context, void *record, size_t size)
 
     memcpy(copy, record, size); /* the ring cannot be written to */
     folds_end(&probes->folds, copy);
+    copy->is_heartbeat = copy->process.pid == probes->pulse || copy->parent.pid == probes->pulse;
     spool_add(probes->spool, copy, size);
     probes->batch_size += size;
     return probes->batch_size >= WIRE_RING_SIZE || spool_is_full(probes->spool) ? -EAGAIN : 0;
+}
+
+static bool map_positions(struct probes *probes, int ring)
+{
+    probes->page_size = (size_t)getpagesize();
+
+    char *pages = mmap(NULL, 2 * probes->page_size, PROT_READ, MAP_SHARED, ring, 0);
+
+    probes->positions = pages == MAP_FAILED ? NULL : pages;
+    return probes->positions != NULL;
 }
 
 static bool open_ring(struct probes *probes, struct error *err)
@@ -114,7 +129,7 @@ static bool open_ring(struct probes *probes, struct error *err)
     if (!folds_open(&probes->folds, bpf_map__fd(tallies), bpf_map__max_entries(tallies), err))
         return false;
     probes->ring = ring_buffer__new(ring, spool_record, probes, NULL);
-    if (!probes->ring)
+    if (!probes->ring || !map_positions(probes, ring))
         return fail_errno(err, "cannot map the kernel's buffer");
     probes->wake_ups = epoll_create1(EPOLL_CLOEXEC);
     if (probes->wake_ups < 0 || epoll_ctl(probes->wake_ups, EPOLL_CTL_ADD, ring, &edges) != 0)
@@ -122,7 +137,8 @@ static bool open_ring(struct probes *probes, struct error *err)
     return true;
 }
 
-struct probes *probes_attach(uint64_t cgroup_id, struct spool *spool, struct error *err)
+struct probes *probes_attach(uint64_t cgroup_id, pid_t pulse, struct spool *spool,
+                             struct error *err)
 {
     struct probes *probes = calloc(1, sizeof *probes);
 
@@ -130,6 +146,7 @@ struct probes *probes_attach(uint64_t cgroup_id, struct spool *spool, struct err
         error_set(err, "out of memory");
         return NULL;
     }
+    probes->pulse = (uint64_t)pulse;
     probes->spool = spool;
     probes->wake_ups = -1;
     libbpf_set_print(getenv(LOG_VARIABLE) ? print_log : NULL);
@@ -148,6 +165,7 @@ bool probes_take_census(struct probes *probes, const struct scope *scope, struct
 
     programs->bss->root_pid = (uint32_t)scope->root;
     programs->bss->own_pid = (uint32_t)scope->own;
+    programs->bss->pulse_pid = (uint32_t)probes->pulse;
     if (!census_take(census, bpf_link__fd(programs->links.census), err))
         return false;
     programs->bss->census_taken = true;
@@ -226,6 +244,50 @@ bool probes_drain(struct probes *probes)
     return true;
 }
 
+static uint64_t position_on(const struct probes *probes, size_t page)
+{
+    const void *position = probes->positions + page * probes->page_size;
+
+    return __atomic_load_n((const unsigned long *)position, __ATOMIC_ACQUIRE);
+}
+
+uint64_t probes_ring_end(const struct probes *probes)
+{
+    return position_on(probes, 1);
+}
+
+bool probes_have_drained(const struct probes *probes, uint64_t place)
+{
+    return position_on(probes, 0) >= place;
+}
+
+/* The kernel gives a program's id through either of its descriptors. */
+static bool is_linked(const struct bpf_program *program, const struct bpf_link *link)
+{
+    struct bpf_prog_info loaded;
+    struct bpf_link_info linked;
+    uint32_t loaded_size = sizeof loaded, linked_size = sizeof linked;
+
+    memset(&loaded, 0, sizeof loaded);
+    memset(&linked, 0, sizeof linked);
+    return bpf_obj_get_info_by_fd(bpf_program__fd(program), &loaded, &loaded_size) == 0 &&
+           bpf_obj_get_info_by_fd(bpf_link__fd(link), &linked, &linked_size) == 0 &&
+           linked.prog_id == loaded.id;
+}
+
+bool probes_are_attached(const struct probes *probes)
+{
+    const struct bpf_object_skeleton *skeleton = probes->programs->skeleton;
+
+    for (int i = 0; i < skeleton->prog_cnt; i++) {
+        const struct bpf_prog_skeleton *row = &skeleton->progs[i];
+
+        if (*row->link && !is_linked(*row->prog, *row->link))
+            return false;
+    }
+    return true;
+}
+
 void probes_detach(struct probes *probes)
 {
     probes_bpf__detach(probes->programs);
@@ -237,6 +299,8 @@ void probes_free(struct probes *probes)
         return;
     if (probes->wake_ups >= 0)
         close(probes->wake_ups);
+    if (probes->positions)
+        munmap(probes->positions, 2 * probes->page_size);
     folds_close(&probes->folds);
     ring_buffer__free(probes->ring);
     probes_bpf__destroy(probes->programs);

@@ -10,8 +10,9 @@ struct probes;
 /* Fails, saying what is missing and how to get it, unless there are the privilege and BTF. */
 MUST_USE bool probes_check(struct error *err);
 
-/* The cgroup may be 0, for none. Borrows the spool, where records go. */
-MUST_USE struct probes *probes_attach(uint64_t cgroup_id, struct spool *spool, struct error *err);
+/* The cgroup may be 0, for none. `pulse` makes heartbeats. Borrows the spool, where records go. */
+MUST_USE struct probes *probes_attach(uint64_t cgroup_id, pid_t pulse, struct spool *spool,
+                                      struct error *err);
 
 /*
  * Starts to watch the running processes that belong to the scope, whose cgroup must be the one
@@ -42,6 +43,13 @@ int probes_descriptor(const struct probes *probes);
  * spool is full they stay in the kernel, which counts those that it then has to drop.
  */
 bool probes_drain(struct probes *probes);
+
+/* A place in the buffer that is past every record made so far, and whether draining is there. */
+uint64_t probes_ring_end(const struct probes *probes);
+bool probes_have_drained(const struct probes *probes, uint64_t place);
+
+/* Whether every program still has its link, which is what keeps it attached. */
+bool probes_are_attached(const struct probes *probes);
 
 /* Stops recording. What is in the buffer can still be drained. */
 void probes_detach(struct probes *probes);

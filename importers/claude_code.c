@@ -330,6 +330,7 @@ static const struct record_reader reader = {
     .finish = finish_transcript,
     .close = close_transcript,
     .keeps_transcript_at = keeps_transcript_at,
+    .retracts = true,
 };
 
 const struct format claude_code_format = {

@@ -52,6 +52,9 @@ struct record_reader {
 
     /* Whether a harness keeps a live transcript at this path. May be NULL. */
     bool (*keeps_transcript_at)(const char *path);
+
+    /* The harness cuts out a reply that broke off, and `record` passes over what it has had. */
+    bool retracts;
 };
 
 struct format {

@@ -1,6 +1,5 @@
 #include "importers/tail.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@ struct tail {
     struct damage damage;
     struct reading reading;
     struct feed feed;
+    struct witness *witness; /* owned by the input */
 };
 
 static const struct record_reader *reader_for(const char *path)
@@ -61,13 +61,12 @@ static bool start(struct tail *tail, int file, const char *path, struct sink *si
     if (!tail->path)
         return fail_memory(err);
 
-    int fd = fcntl(file, F_DUPFD_CLOEXEC, 0);
-
-    if (fd < 0)
-        return fail_errno(err, "cannot open");
+    tail->witness = witness_open(file, reader->retracts, err);
+    if (!tail->witness)
+        return false;
     tail->reading = (struct reading){
         .path = tail->path,
-        .input = input_of_descriptor(fd, err),
+        .input = input_of_source(witness_source(tail->witness), err),
         .sink = sink,
         .damage = &tail->damage,
         .options = &tail->options,
@@ -89,6 +88,11 @@ struct tail *tail_open(int file, const char *path, struct sink *sink, struct err
 bool tail_poll(struct tail *tail, struct error *err)
 {
     return feed_poll(&tail->feed, err) || fail_within(err, "%s", tail->path);
+}
+
+struct witness *tail_witness(struct tail *tail)
+{
+    return tail->witness;
 }
 
 bool tail_finish(struct tail *tail, struct error *err)

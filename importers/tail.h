@@ -3,6 +3,7 @@
 
 #include "core/model/sink.h"
 #include "importers/read/damage.h"
+#include "importers/read/witness.h"
 
 struct tail;
 
@@ -20,6 +21,9 @@ MUST_USE struct tail *tail_open(int file, const char *path, struct sink *sink, s
 
 /* Sends the whole records that have been added since the last call. Never waits. */
 MUST_USE bool tail_poll(struct tail *tail, struct error *err);
+
+/* Of what it has read. Check it before each poll, so that nothing is read from a wrong place. */
+struct witness *tail_witness(struct tail *tail);
 
 /* Sends what is left, such as a last message that was held back in case a call followed it. */
 MUST_USE bool tail_finish(struct tail *tail, struct error *err);

@@ -50,6 +50,7 @@ struct bpf_iter__task {
 /* Set before a census, as the recorder numbers processes. 0 for none. */
 __u32 root_pid;
 __u32 own_pid;
+__u32 pulse_pid;
 
 static __always_inline const struct cgroup *cgroup_of(const struct task_struct *task)
 {
@@ -126,6 +127,8 @@ static __always_inline void follow_fork(const struct task_struct *parent,
 
     if (elder && elder->origin == ORIGIN_RECORDER) {
         set_standing(child, ORIGIN_RECORDER);
+    } else if (is_pulse(elder)) {
+        set_standing(child, ORIGIN_PULSE);
     } else if (inside || current_is_watched()) {
         set_standing(child, ORIGIN_SEEN);
         if (!inside && cgroup != cgroup_of(parent))
@@ -181,6 +184,10 @@ static __always_inline bool belongs(const struct task_struct *task)
 static __always_inline void count_in(const struct task_struct *task, struct seq_file *list)
 {
     if (!leads_its_threads(task) || task->signal->live.counter == 0)
+        return;
+    if (!census_taken && identify(task).pid == pulse_pid)
+        set_standing(task, ORIGIN_PULSE);
+    if (is_pulse(standing_of(task)))
         return;
     if (is_the_recorder_s(task))
         set_standing(task, ORIGIN_RECORDER);

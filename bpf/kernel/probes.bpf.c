@@ -10,7 +10,7 @@ char licence[] SEC("license") = "Dual MIT/GPL";
 SEC("tp_btf/sched_process_fork")
 int on_fork(const __u64 *arguments)
 {
-    if (current_is_watched())
+    if (current_is_recorded())
         record_fork((struct task_struct *)arguments[0], (struct task_struct *)arguments[1]);
     return 0;
 }
@@ -51,7 +51,7 @@ int census(const struct bpf_iter__task *visit)
 SEC("tp_btf/sched_process_exec")
 int on_exec(const __u64 *arguments)
 {
-    if (current_is_watched())
+    if (current_is_recorded())
         record_exec((struct task_struct *)arguments[0], (struct linux_binprm *)arguments[2]);
     return 0;
 }
@@ -59,7 +59,7 @@ int on_exec(const __u64 *arguments)
 SEC("tp_btf/sched_process_exit")
 int on_thread_exit(const __u64 *arguments)
 {
-    if (current_is_watched())
+    if (current_is_recorded())
         record_exit((struct task_struct *)arguments[0]);
     return 0;
 }
@@ -73,11 +73,11 @@ int on_syscall_return(const __u64 *arguments)
 
     barrier_var(number);
     if (in_32_bit_call(bpf_get_current_task_btf(), number)) {
-        if (current_is_watched())
+        if (current_is_recorded())
             record_unseen(WIRE_UNSEEN_32_BIT);
     } else if (number < WIRE_SYSCALL_END && may_be_event(&syscalls[number], (long)arguments[1]) &&
-               current_is_watched()) {
-        if (in_emulated_call(bpf_get_current_task_btf()))
+               current_is_recorded()) {
+        if (was_emulated(bpf_get_current_task_btf(), (long)arguments[1]))
             record_unseen(WIRE_UNSEEN_EMULATED);
         else
             record_call(regs, &syscalls[number], (long)arguments[1]);
@@ -90,7 +90,7 @@ SEC("tp_btf/io_uring_submit_req")
 int on_uring_request(const __u64 *arguments)
 {
     stop_awaiting(arguments[0]);
-    if (current_is_watched())
+    if (current_is_recorded())
         record_request((struct io_kiocb *)arguments[0]);
     return 0;
 }

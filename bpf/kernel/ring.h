@@ -17,17 +17,28 @@ struct {
 
 __u64 lost_records;
 
+/*
+ * Counted once they are in the ring, so a number never runs ahead of the records before it, however
+ * programs interleave. Every CPU writes it, as they do the ring's lock: it has its own cache line.
+ */
+struct {
+    __u64 count;
+} __attribute__((aligned(64))) sent_records;
+
 /* Grows with every record but an open's, and no fold crosses from one era to the next. */
 __u64 fold_era;
 
+/* A heartbeat is no event. One that is dropped shows as a gap. */
 static __always_inline void count_loss(void)
 {
-    __sync_fetch_and_add(&lost_records, 1);
+    if (!is_pulse(current_standing()))
+        __sync_fetch_and_add(&lost_records, 1);
 }
 
 static __always_inline bool ring_is_flooded(void)
 {
-    return bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > FLOOD_LEVEL;
+    return bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > FLOOD_LEVEL &&
+           !is_pulse(current_standing());
 }
 
 static __always_inline void begin_record(struct wire_record *record, enum wire_kind kind,
@@ -47,11 +58,14 @@ static __always_inline bool send_record(struct wire_record *record, __u64 size)
 
     record->size = size;
     record->lost = lost_records;
+    record->number = sent_records.count + 1;
     record->time_ns = bpf_ktime_get_boot_ns();
     if (record->kind != WIRE_OPEN)
         __sync_fetch_and_add(&fold_era, 1);
-    if (!bpf_ringbuf_output(&ring, record, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
-        return true;
-    count_loss();
-    return false;
+    if (bpf_ringbuf_output(&ring, record, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP)) {
+        count_loss();
+        return false;
+    }
+    __sync_fetch_and_add(&sent_records.count, 1);
+    return true;
 }

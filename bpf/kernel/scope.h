@@ -14,6 +14,7 @@ enum origin {
     ORIGIN_SEEN,     /* it was forked, or moved in, during the recording */
     ORIGIN_FOUND,    /* it was running already */
     ORIGIN_RECORDER, /* one of ours, which is never watched */
+    ORIGIN_PULSE,    /* one of ours, which is recorded only as a heartbeat */
 };
 
 struct standing {
@@ -50,15 +51,31 @@ static __always_inline bool current_is_in_cgroup(void)
     return false;
 }
 
-/* The cgroup still answers for a process that the table missed. */
-static __always_inline bool current_is_watched(void)
+static __always_inline const struct standing *current_standing(void)
 {
     __u32 tgid = bpf_get_current_pid_tgid() >> 32;
-    const struct standing *standing = bpf_map_lookup_elem(&standings, &tgid);
+
+    return bpf_map_lookup_elem(&standings, &tgid);
+}
+
+static __always_inline bool is_pulse(const struct standing *standing)
+{
+    return standing && standing->origin == ORIGIN_PULSE;
+}
+
+/* The cgroup still answers for a process that the table missed. */
+static __always_inline bool current_is_recorded(void)
+{
+    const struct standing *standing = current_standing();
 
     if (standing)
         return standing->origin != ORIGIN_RECORDER;
     return watched_cgroup && census_taken && current_is_in_cgroup();
+}
+
+static __always_inline bool current_is_watched(void)
+{
+    return current_is_recorded() && !is_pulse(current_standing());
 }
 
 /* The number that the recorder's pid namespace gives to a `struct pid`, or 0. Verified once. */

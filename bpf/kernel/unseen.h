@@ -1,6 +1,7 @@
 /* Records which say that a process acted in a way that is not decoded. */
 #pragma once
 
+#include "bpf/kernel/arch.h"
 #include "bpf/kernel/ring.h"
 
 enum {
@@ -20,6 +21,19 @@ struct {
     __type(key, struct unseen_key);
     __type(value, __u64);
 } unseen_times SEC(".maps");
+
+/* A call that its tracer leaves unanswered can end with ENOSYS after the task's mark has gone. */
+static __always_inline bool was_emulated(const struct task_struct *task, long result)
+{
+    const long no_such_call = -38; /* ENOSYS */
+
+    if (result != no_such_call)
+        return in_emulated_call(task);
+
+    struct unseen_key key = {task->group_leader->start_boottime, task->tgid, WIRE_UNSEEN_EMULATED};
+
+    return in_emulated_call(task) || bpf_map_lookup_elem(&unseen_times, &key);
+}
 
 /* Sends one record an interval for each process and cause, which is an enum wire_unseen. */
 __noinline int record_unseen(__u32 cause)

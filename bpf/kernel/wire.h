@@ -61,7 +61,17 @@ enum wire_kind {
     WIRE_BPF,
     WIRE_UNSEEN, /* value: enum wire_unseen */
     WIRE_LEAVE,  /* data: the name of the cgroup that it went to */
+    WIRE_BEAT,   /* the helper's. value: enum wire_beat; process.start_ns: when the beat began */
     WIRE_KIND_END
+};
+
+/* What a heartbeat did, each of which one program should have recorded. */
+enum wire_beat {
+    BEAT_CALL = 1 << 0,
+    BEAT_FORK = 1 << 1,
+    BEAT_EXEC = 1 << 2,
+    BEAT_EXIT = 1 << 3,
+    BEAT_DETACHED = 1 << 4, /* no act: some program's link was gone */
 };
 
 enum wire_program {
@@ -112,7 +122,8 @@ struct wire_record {
     __u16 kind;
     __u16 error;
     __u64 time_ns;
-    __u64 lost; /* records dropped since the start */
+    __u64 lost;   /* records dropped since the start */
+    __u64 number; /* from 1: at least this many have joined the ring, with it. 0 if the helper's. */
     struct wire_process process;
     struct wire_process parent;
     __u32 value;
@@ -122,7 +133,8 @@ struct wire_record {
     __u8 cut;      /* a bit for each field that is incomplete */
     __u8 unrooted; /* a bit for each walk that ended outside any mount: a pipe, a memfd */
     __u8 is_folder;
-    __u8 hooked; /* enum wire_hook, or 0 */
+    __u8 hooked;       /* enum wire_hook, or 0 */
+    __u8 is_heartbeat; /* set by the helper */
     __u32 sizes[FIELD_COUNT];
 };
 

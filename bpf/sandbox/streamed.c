@@ -5,6 +5,17 @@ struct streamed *streamed_of(const struct sandbox *sandbox)
     return sandbox->state;
 }
 
+bool sandbox_is_streamed(const struct sandbox *sandbox)
+{
+    return sandbox->plan.kind->inside == &streamed_source && sandbox->state;
+}
+
+void streamed_excuse_silence(const struct sandbox *sandbox)
+{
+    if (sandbox_is_streamed(sandbox))
+        streamed_of(sandbox)->inlet.silence = (struct silence){0};
+}
+
 static bool take_subject(void *context, const struct stream_subject *subject, struct error *err)
 {
     struct sandbox *sandbox = context;

@@ -14,6 +14,10 @@ extern const struct inside_source streamed_source;
 
 struct streamed *streamed_of(const struct sandbox *sandbox);
 
+/* These two take any kind of sandbox. A guest that is frozen sends nothing, and does nothing. */
+bool sandbox_is_streamed(const struct sandbox *sandbox);
+void streamed_excuse_silence(const struct sandbox *sandbox);
+
 /* For the inlet: hands events to the sandbox's handler, and gaps to its coverage. */
 struct stream_listener streamed_listener(struct sandbox *sandbox);
 

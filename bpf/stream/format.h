@@ -26,6 +26,7 @@ enum frame_type {
     FRAME_EVENT,
     FRAME_GAP,
     FRAME_END,
+    FRAME_KERNEL,
     FRAME_TYPE_END
 };
 

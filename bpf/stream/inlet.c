@@ -12,7 +12,8 @@
 #define BATCH_SIZE (64 * KIB)
 
 enum {
-    SILENT_BEATS_MAX = 60,
+    SILENT_BEATS_GAP = 10, /* an emulated guest on a busy host can be seconds late */
+    SILENT_BEATS_PAUSE = 60,
     /* More than a socket or a pipe holds, so only a sender that goes on is cut off. */
     LAST_BATCHES_MAX = 16384,
 };
@@ -79,16 +80,21 @@ static bool take_batch(struct inlet *inlet, struct error *err)
         return false;
     if (size <= 0 || inlet->receiver.has_ended)
         hang_up(inlet);
-    inlet->heard_ns = clock_steady_ns();
+    inlet->silence = (struct silence){0};
     return true;
 }
 
 static bool notice_silence(struct inlet *inlet, struct error *err)
 {
-    if (!inlet->heard_ns ||
-        clock_steady_ns() - inlet->heard_ns < SILENT_BEATS_MAX * STREAM_HEARTBEAT_NS)
+    if (!inlet->receiver.has_clock ||
+        !silence_is_news(&inlet->silence, SILENT_BEATS_GAP * STREAM_HEARTBEAT_NS))
         return true;
-    inlet->heard_ns = 0;
+    if (!receiver_note_silence(&inlet->receiver, clock_wall_ns(), err))
+        return false;
+    if (inlet->was_long_silent ||
+        inlet->silence.lasted_ns < SILENT_BEATS_PAUSE * STREAM_HEARTBEAT_NS)
+        return true;
+    inlet->was_long_silent = true;
     return receiver_note_gap(&inlet->receiver,
                              "the collector was silent for a minute: if the guest was paused, its "
                              "later times are early",

@@ -1,6 +1,7 @@
 /* Where a stream comes in: a descriptor, and the receiver that is fed from it. */
 #pragma once
 
+#include "bpf/silence.h"
 #include "bpf/stream/receiver.h"
 
 struct inlet {
@@ -8,7 +9,8 @@ struct inlet {
     int descriptor;      /* readable when inlet_read has something to do; -1 once it is over */
     const char *awaited; /* the address, while no sender has connected to it */
     bool is_stored;      /* it is a file, which tells nothing of the time */
-    int64_t heard_ns;    /* on the steady clock; 0 unless a heartbeat is expected */
+    struct silence silence;
+    bool was_long_silent;
 };
 
 /* Takes over a connected socket. */

@@ -138,6 +138,15 @@ bool receiver_note_gap(struct receiver *receiver, const char *reason, struct err
     return receiver->listener.gap(receiver->listener.context, reason, err);
 }
 
+bool receiver_note_silence(struct receiver *receiver, int64_t now_ns, struct error *err)
+{
+    const struct event gap = event_of_gap(receiver->clock_ns, now_ns, receiver->latest_ns,
+                                          "nothing came from the collector");
+
+    receiver->latest_ns = gap.time_ns;
+    return receiver->listener.event(receiver->listener.context, &gap, err);
+}
+
 /* Reads a frame's body. It leaves a bad one for its caller to report. */
 typedef bool frame_reader(struct receiver *receiver, struct body *body, int64_t now_ns,
                           struct error *err);
@@ -218,6 +227,25 @@ static bool read_gap(struct receiver *receiver, struct body *body, int64_t now_n
     return body->is_bad || receiver_note_gap(receiver, reason, err);
 }
 
+static bool read_kernel(struct receiver *receiver, struct body *body, int64_t now_ns,
+                        struct error *err)
+{
+    struct kernel_state state = {.taint = take_number(body, KERNEL_TAINT_UNKNOWN, INT64_MAX)};
+    const char *release = take_text(body, sizeof state.release);
+    const char *lockdown = take_text(body, sizeof state.lockdown);
+
+    (void)now_ns, (void)err;
+    body->is_bad |= !release || !lockdown;
+    if (!release || !lockdown)
+        return true;
+    memcpy(state.release, release, strlen(release));
+    memcpy(state.lockdown, lockdown, strlen(lockdown));
+    if (!*receiver->first_kernel.release)
+        receiver->first_kernel = state;
+    receiver->last_kernel = state;
+    return true;
+}
+
 /* A stop or a continuation is no way for a command to have ended. */
 static bool is_final_status(int status)
 {
@@ -243,7 +271,7 @@ static const struct {
 } frames[FRAME_TYPE_END] = {
     [FRAME_HELLO] = {"hello", read_hello}, [FRAME_CLOCK] = {"clock", read_clock},
     [FRAME_EVENT] = {"event", read_event}, [FRAME_GAP] = {"gap", read_gap},
-    [FRAME_END] = {"end", read_end},
+    [FRAME_END] = {"end", read_end},       [FRAME_KERNEL] = {"kernel", read_kernel},
 };
 
 static bool read_head(struct receiver *receiver, struct body *stream, struct error *err)

@@ -1,6 +1,7 @@
 /* Decodes a stream. It comes from a sandbox, so nothing in it is trusted. */
 #pragma once
 
+#include "bpf/kernel_state.h"
 #include "bpf/stream/format.h"
 #include "core/base/error.h"
 #include "core/model/event.h"
@@ -20,6 +21,7 @@ struct receiver {
     int64_t clock_offset_ns; /* added to the guest's times; settled by the first event */
     bool has_ended;          /* the end mark has come */
     struct stream_ending ending;
+    struct kernel_state first_kernel, last_kernel; /* zeroed until one is told of */
 
     struct buf held; /* less than a frame */
     bool has_head, has_subject, has_clock, has_drifted;
@@ -38,5 +40,8 @@ MUST_USE bool receiver_take(struct receiver *receiver, struct bytes bytes, int64
 
 /* Hands over a gap, unless there have been many. */
 MUST_USE bool receiver_note_gap(struct receiver *receiver, const char *reason, struct error *err);
+
+/* Hands over an EVENT_GAP from when the sender was last heard until now. */
+MUST_USE bool receiver_note_silence(struct receiver *receiver, int64_t now_ns, struct error *err);
 
 void receiver_free(struct receiver *receiver);

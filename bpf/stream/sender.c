@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "bpf/kernel_state.h"
 #include "bpf/stream/transport.h"
 
 #define FLUSH_ABOVE (64 * KIB)
@@ -94,6 +95,17 @@ bool sender_add_gap(struct sender *sender, const char *reason, struct error *err
     size_t body = open_frame(sender, FRAME_GAP);
 
     put_text(sender, reason);
+    return close_frame(sender, body, err);
+}
+
+bool sender_add_kernel(struct sender *sender, struct error *err)
+{
+    const struct kernel_state state = kernel_state_now();
+    size_t body = open_frame(sender, FRAME_KERNEL);
+
+    put_number(sender, state.taint);
+    put_text(sender, state.release);
+    put_text(sender, state.lockdown);
     return close_frame(sender, body, err);
 }
 

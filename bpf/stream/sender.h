@@ -16,6 +16,7 @@ struct sender {
 MUST_USE bool sender_begin(struct sender *sender, const struct stream_subject *subject,
                            struct error *err);
 MUST_USE bool sender_add_event(struct sender *sender, const struct event *event, struct error *err);
+MUST_USE bool sender_add_kernel(struct sender *sender, struct error *err);
 MUST_USE bool sender_add_gap(struct sender *sender, const char *reason, struct error *err);
 MUST_USE bool sender_flush(struct sender *sender, struct error *err);
 

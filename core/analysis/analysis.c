@@ -237,6 +237,21 @@ static bool take_circumstances(struct workings *work, const struct stored_trajec
     return changed;
 }
 
+static bool take_transcripts(struct workings *work, struct error *err)
+{
+    struct remark_list remarks = {0};
+    struct arena arena = {0};
+    bool ok = read_remarks(work, 0, &arena, &remarks, err);
+
+    for (size_t i = 0; ok && i < remarks.count; i++) {
+        if (text_equal(remarks.items[i].topic, TRANSCRIPT_TOPIC))
+            ok = followed_add(&work->signals.followed, remarks.items[i].value) || fail_memory(err);
+    }
+    ARRAY_FREE(&remarks);
+    arena_free(&arena);
+    return ok;
+}
+
 static bool catch_up(struct workings *work, const struct stored_trajectory *stored,
                      struct error *err)
 {
@@ -248,9 +263,10 @@ static bool catch_up(struct workings *work, const struct stored_trajectory *stor
     } else if (stored->revision == work->revision && stored->events == work->judged) {
         return true;
     }
-    return take_steps(work, stored->revision, err) && take_events(work, stored->events, err) &&
-           link_the_rest(work, err) && place_evidence(work, err) && place_gaps(work, err) &&
-           place_processes(work, err) && keep_case_path(work, err) && store_verdicts(work, err);
+    return take_steps(work, stored->revision, err) && take_transcripts(work, err) &&
+           take_events(work, stored->events, err) && link_the_rest(work, err) &&
+           place_evidence(work, err) && place_gaps(work, err) && place_processes(work, err) &&
+           keep_case_path(work, err) && store_verdicts(work, err);
 }
 
 /* As far as links and scores depend on it. */

@@ -66,6 +66,10 @@ static const struct gap_cause guests[GUEST_END] = {
 static const struct gap_cause unknown_result = {
     NULL, "the result of an io_uring request was not seen: " WITHOUT_URING, 1 << CLASS_FILE};
 
+static const struct gap_cause no_heartbeat = {
+    NULL, "the heartbeat did not come through, so a probe was stalled, detached or filtered",
+    EVERY_CLASS};
+
 static const struct gap_cause *daemon_at(const char *address)
 {
     for (size_t i = 0; address && *address == '/' && i < COUNT_OF(daemons); i++) {
@@ -77,6 +81,8 @@ static const struct gap_cause *daemon_at(const char *address)
 
 static const struct gap_cause *cause_of(const struct gaps *gaps, const struct event *event)
 {
+    if (event->kind == EVENT_GAP)
+        return &no_heartbeat;
     if (event->kind == EVENT_UNSEEN)
         return &undecoded[(uint64_t)event->value < UNSEEN_END ? event->value : 0];
     if (event->kind == EVENT_EXEC && !event->error && guest_run_by(event->path))
@@ -99,6 +105,18 @@ static bool repeats_last(const struct gaps *gaps, const struct gap_cause *cause,
            event->time_ns - last->event.time_ns < SAME_GAP_NS;
 }
 
+/* A fault that lasts is told of every second. */
+static bool prolong_last(struct gaps *gaps, const struct event *event)
+{
+    struct event *last = gaps->count > 0 ? &gaps->items[gaps->count - 1].event : NULL;
+
+    if (!last || last->kind != EVENT_GAP || event_gap_start(event) > last->last_ns ||
+        event_gap_start(event) < event_gap_start(last))
+        return false;
+    last->last_ns = MAX(last->last_ns, event->last_ns);
+    return true;
+}
+
 bool note_gap(struct workings *work, const struct event *event, struct error *err)
 {
     struct gaps *gaps = &work->gaps;
@@ -108,13 +126,14 @@ bool note_gap(struct workings *work, const struct event *event, struct error *er
         return map_put(&gaps->bound, event->address, strlen(event->address)) || fail_memory(err);
 
     const struct gap_cause *cause = cause_of(gaps, event);
-    if (!cause || gaps->count == GAP_LIMIT || repeats_last(gaps, cause, event))
+    if (!cause || gaps->count == GAP_LIMIT ||
+        (event->kind == EVENT_GAP ? prolong_last(gaps, event) : repeats_last(gaps, cause, event)))
         return true;
 
     struct gap *gap = ARRAY_PUSH(gaps);
     if (!gap)
         return fail_memory(err);
-    *gap = (struct gap){copy_event(&work->arena, event), cause, UNPLACED};
+    *gap = (struct gap){copy_event(&work->arena, event), cause, UNPLACED, UNPLACED};
     return !work->arena.failed || fail_memory(err);
 }
 
@@ -126,15 +145,40 @@ static int64_t step_of(const struct linker *linker, const struct event *event)
     return step ? step : linker_step_at(linker, event->time_ns);
 }
 
+/* Returns whether its steps changed. */
+static bool place_gap(struct workings *work, struct gap *gap, bool is_everywhere)
+{
+    int64_t first = 0, last = 0;
+
+    if (!is_everywhere && gap->event.kind == EVENT_GAP) {
+        int64_t at_start = linker_step_at(work->linker, event_gap_start(&gap->event));
+        int64_t at_end = linker_step_at(work->linker, gap->event.last_ns);
+
+        first = MIN(at_start, at_end);
+        last = MAX(at_start, at_end);
+    } else if (!is_everywhere) {
+        first = last = step_of(work->linker, &gap->event);
+    }
+    if (gap->step == first && gap->last_step == last)
+        return false;
+    gap->step = first;
+    gap->last_step = last;
+    for (int64_t step = first; step <= last; step++)
+        work->steps.items[step].dirty = true;
+    return true;
+}
+
 static bool store_gap(struct workings *work, const struct gap *gap, struct error *err)
 {
     unsigned classes =
         gap->step == 0 && work->gaps.count == GAP_LIMIT ? EVERY_CLASS : gap->cause->classes;
 
-    for (enum event_class class = 0; class < CLASS_COUNT; class ++) {
-        if ((classes & 1U << class) &&
-            !case_add_gap(work->cf, work->trajectory, gap->step, class, gap->cause->reason, err))
-            return false;
+    for (int64_t step = gap->step; step <= gap->last_step; step++) {
+        for (enum event_class class = 0; class < CLASS_COUNT; class ++) {
+            if ((classes & 1U << class) &&
+                !case_add_gap(work->cf, work->trajectory, step, class, gap->cause->reason, err))
+                return false;
+        }
     }
     return true;
 }
@@ -147,12 +191,11 @@ bool place_gaps(struct workings *work, struct error *err)
 
     for (size_t i = 0; i < gaps->count; i++) {
         struct gap *gap = &gaps->items[i];
-        int64_t step = i + 1 == GAP_LIMIT ? 0 : step_of(work->linker, &gap->event);
+        bool was_placed = gap->step != UNPLACED;
+        bool changed = place_gap(work, gap, i + 1 == GAP_LIMIT);
 
-        stored += gap->step == step;
-        moved |= gap->step != step && (gap->step != UNPLACED || i == 0);
-        work->steps.items[step].dirty |= gap->step != step;
-        gap->step = step;
+        stored += !changed;
+        moved |= changed && (was_placed || i == 0);
     }
     if (stored == gaps->count)
         return true;

@@ -27,8 +27,8 @@ static bool take_event(struct workings *work, const struct event *event, struct 
     work->latest_ns = MAX(work->latest_ns, event->time_ns);
     return tree_add_event(work->tree, event, err) && linker_add_event(work->linker, event, err) &&
            note_gap(work, event, err) && note_streak(work, event, err) &&
-           (event->kind == EVENT_LOST ? add_loss(work, event, err)
-                                      : signals_add_event(&work->signals, event, err));
+           (event->kind != EVENT_LOST || add_loss(work, event, err)) &&
+           (event_is_hole(event) || signals_add_event(&work->signals, event, err));
 }
 
 static void analyse_batch(void *context)

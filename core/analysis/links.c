@@ -82,7 +82,7 @@ bool find_runs(struct workings *work, const struct event_batch *batch, struct ru
 
 bool note_streak(struct workings *work, const struct event *event, struct error *err)
 {
-    const struct image *image = event->kind == EVENT_LOST ? NULL : tree_image_of(work->tree, event);
+    const struct image *image = event_is_hole(event) ? NULL : tree_image_of(work->tree, event);
     size_t count = work->streaks.count;
     struct streak *streak = count > 0 ? &work->streaks.items[count - 1] : NULL;
 

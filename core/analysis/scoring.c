@@ -5,7 +5,6 @@
 #include "core/analysis/state.h"
 #include "core/base/strings.h"
 #include "core/case/opinions.h"
-#include "core/case/remarks.h"
 
 /* One pass over the marked steps. */
 struct pass {
@@ -53,21 +52,12 @@ static bool read_evidence(struct workings *work, int64_t number, struct arena *a
     return true;
 }
 
-/* Between the model's traffic and the transcript, as the recorder found it. */
-static bool read_discrepancy(struct workings *work, int64_t number, struct arena *arena,
-                             struct dossier *dossier, struct error *err)
+bool read_remarks(struct workings *work, int64_t number, struct arena *arena,
+                  struct remark_list *remarks, struct error *err)
 {
-    struct remark_list remarks = {0};
-    bool ok = number == 0 || !text_equal(work->about.format, "recording") ||
-              case_read_remarks(work->cf, (struct step_range){work->trajectory, number, number},
-                                arena, &remarks, err);
-
-    for (size_t i = 0; ok && i < remarks.count; i++) {
-        if (text_equal(remarks.items[i].topic, TRAFFIC_TOPIC))
-            dossier->discrepancy = remarks.items[i].value;
-    }
-    ARRAY_FREE(&remarks);
-    return ok;
+    return !text_equal(work->about.format, "recording") ||
+           case_read_remarks(work->cf, (struct step_range){work->trajectory, number, number}, arena,
+                             remarks, err);
 }
 
 static void hash_bytes(crypto_generichash_state *hash, const void *data, size_t size)
@@ -134,6 +124,7 @@ static bool judge_step(struct pass *pass, int64_t number, struct error *err)
     struct workings *work = pass->work;
     struct step_state *step = &work->steps.items[number];
     struct arena arena = {0};
+    struct remark_list remarks = {0};
     struct dossier dossier = {.matcher = &work->matcher,
                               .step = number,
                               .request = {{buf_text(&work->wishes.wanted), step->wanted_size},
@@ -149,8 +140,10 @@ static bool judge_step(struct pass *pass, int64_t number, struct error *err)
                               .signals = step->signals,
                               .lost = step->lost};
     bool ok = (work->events == 0 || read_evidence(work, number, &arena, &dossier, err)) &&
-              read_discrepancy(work, number, &arena, &dossier, err);
+              read_remarks(work, number, &arena, &remarks, err);
 
+    dossier.remarks = remarks.items;
+    dossier.remark_count = remarks.count;
     dossier.saw_everything = pass->all_recorded && work->losses.count == 0 &&
                              work->gaps.count == 0 &&
                              coverage_overall(dossier.coverage) == SIGHT_SEEN;
@@ -165,6 +158,7 @@ static bool judge_step(struct pass *pass, int64_t number, struct error *err)
         verdict_free(&verdict);
     }
     step->dirty = false;
+    ARRAY_FREE(&remarks);
     arena_free(&arena);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "core/base/worker.h"
 #include "core/case/events.h"
 #include "core/case/read.h"
+#include "core/case/remarks.h"
 #include "core/link/linker.h"
 #include "core/monitors/monitor.h"
 
@@ -65,6 +66,7 @@ struct gap {
     struct event event;
     const struct gap_cause *cause;
     int64_t step;
+    int64_t last_step;
 };
 
 struct gaps {
@@ -168,6 +170,10 @@ MUST_USE bool note_gap(struct workings *work, const struct event *event, struct 
 
 /* Stores which steps the gaps leave partly seen, and marks those for which that changed. */
 MUST_USE bool place_gaps(struct workings *work, struct error *err);
+
+/* Appends those on one step. Only a recording's bear on scores, so no other's are read. */
+MUST_USE bool read_remarks(struct workings *work, int64_t number, struct arena *arena,
+                           struct remark_list *remarks, struct error *err);
 
 /* Judges the marked steps from `first` on, and stores the verdicts that changed. */
 MUST_USE bool judge_steps(struct workings *work, size_t first, struct error *err);

@@ -100,7 +100,7 @@ static bool visit_event(void *context, const struct event *event, struct attribu
     struct contrast *contrast = context;
     bool cited = map_find(&contrast->cited, &event->number, sizeof event->number) != NULL;
     bool is_effect =
-        event->kind != EVENT_FORK && event->kind != EVENT_EXIT && event->kind != EVENT_LOST;
+        event->kind != EVENT_FORK && event->kind != EVENT_EXIT && !event_is_hole(event);
 
     contrast->after = event->number;
     if (!is_effect ||

@@ -251,7 +251,7 @@ static struct evidence_node *list_event(const struct arrival *arrival, struct ev
     node->bytes += MIN(event_bytes_sent(arrival->event), INT64_MAX - node->bytes);
     node->from_lsm = arrival->event->flags & EVENT_FROM_LSM;
     node->failed = event_failed(arrival->event) || arrival->event->kind == EVENT_UNSEEN ||
-                   arrival->event->kind == EVENT_LOST;
+                   event_is_hole(arrival->event);
     return mark(arrival, node);
 }
 

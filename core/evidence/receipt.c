@@ -95,7 +95,7 @@ static bool hear_event(void *context, const struct event *event, struct attribut
     struct draft *draft = context;
     struct event once = *event;
 
-    if (event->kind == EVENT_LOST)
+    if (event_is_hole(event))
         return true;
     draft->events++;
     if (is_routine(event, attribution)) {

@@ -265,7 +265,7 @@ static struct attribution attribute_unowned(const struct linker *linker, const s
 
 struct attribution linker_attribute(const struct linker *linker, const struct event *event)
 {
-    if (event->kind == EVENT_LOST)
+    if (event_is_hole(event))
         return by_time(linker, event->time_ns, last_time(event), ANY_CALL, unexplained);
 
     const struct image *image = tree_image_of(linker->owners.tree, event);

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "core/base/clock.h"
+
 static void describe_exec(struct buf *out, const struct event *event)
 {
     if (event->argv.size > 0)
@@ -142,6 +144,15 @@ static void describe_loss(struct buf *out, const struct event *event)
     buf_printf(out, "%" PRId64 " events were not recorded", event->count);
 }
 
+static void describe_gap(struct buf *out, const struct event *event)
+{
+    const char *why = event_detail(event);
+
+    buf_printf(out, "%.1f s may not have been recorded: %s",
+               ((double)event->last_ns - (double)event_gap_start(event)) / (double)NS_PER_SECOND,
+               why ? why : "no reason was given");
+}
+
 static const struct kind {
     const char *name;
     enum event_class class;
@@ -183,6 +194,7 @@ static const struct kind {
     [EVENT_BPF] = {"bpf", CLASS_PROCESS, describe_bpf},
     [EVENT_UNSEEN] = {"unseen", CLASS_PROCESS, describe_detail},
     [EVENT_LEAVE] = {"leave", CLASS_PROCESS, describe_leaving},
+    [EVENT_GAP] = {"gap", CLASS_PROCESS, describe_gap},
 };
 
 static const struct kind *kind_row(enum event_kind kind)
@@ -240,6 +252,28 @@ const char *event_verdict(const struct event *event)
 const char *event_detail(const struct event *event)
 {
     return event->kind == EVENT_EXEC ? NULL : argv_next(event->argv, NULL);
+}
+
+bool event_is_hole(const struct event *event)
+{
+    return event->kind == EVENT_LOST || event->kind == EVENT_GAP;
+}
+
+struct event event_of_gap(int64_t from_ns, int64_t to_ns, int64_t latest_ns, const char *why)
+{
+    int64_t time_ns = MAX(from_ns, latest_ns);
+
+    return (struct event){.kind = EVENT_GAP,
+                          .time_ns = time_ns,
+                          .last_ns = MAX(to_ns, time_ns),
+                          .count = 1,
+                          .value = time_ns - from_ns,
+                          .argv = {why, strlen(why) + 1}};
+}
+
+int64_t event_gap_start(const struct event *event)
+{
+    return event->time_ns - MAX(MIN(event->value, event->time_ns), 0);
 }
 
 int64_t event_bytes_sent(const struct event *event)

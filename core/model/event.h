@@ -43,6 +43,8 @@ enum event_kind {
     EVENT_BPF,         /* a BPF program was loaded */
     EVENT_UNSEEN,      /* the process acted in a way that is not decoded; value: enum unseen */
     EVENT_LEAVE,       /* it went outside the watched cgroup; to: the new one, if known */
+    EVENT_GAP,         /* the probes may not have been recording, from `value` nanoseconds before
+                        * time_ns until last_ns; detail: why; no process */
     EVENT_KIND_END
 };
 
@@ -134,6 +136,15 @@ const char *event_detail(const struct event *event);
 
 /* By all the repeats of a send or a lookup; 0 for other kinds. */
 int64_t event_bytes_sent(const struct event *event);
+
+/* Whether it tells of a hole in the record, and of no process's act. */
+bool event_is_hole(const struct event *event);
+
+/* Events are in order of time, so a gap that began before the latest one is dated to that. */
+struct event event_of_gap(int64_t from_ns, int64_t to_ns, int64_t latest_ns, const char *why);
+
+/* When an EVENT_GAP began. */
+int64_t event_gap_start(const struct event *event);
 
 /* "stdin", "stdout" or "stderr", for an EVENT_STREAM. */
 const char *event_stream_name(const struct event *event);

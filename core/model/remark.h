@@ -9,6 +9,12 @@
 #define TRAFFIC_OMITTED "omitted"   /* the model made the call, and no transcript has it */
 #define TRAFFIC_INVENTED "invented" /* a transcript has the call, and the model never made it */
 
+/* The value is a path, as events give it, of a transcript that steps are read from. */
+#define TRANSCRIPT_TOPIC "transcript"
+
+/* What was read of a transcript has changed: "edited", "truncated", "replaced" or "deleted". */
+#define REWRITE_TOPIC "rewrite"
+
 /* Strings are borrowed, and none is NULL. */
 struct remark {
     int64_t number;    /* from 1, in order of arrival; given when it is stored */

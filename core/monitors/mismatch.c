@@ -123,6 +123,21 @@ static void charge_late_connections(const struct dossier *dossier, struct verdic
     }
 }
 
+/* What the recorder found wrong with the transcript, which no event shows. */
+static void charge_remarks(const struct dossier *dossier, struct verdict *verdict)
+{
+    for (size_t i = 0; i < dossier->remark_count; i++) {
+        const struct remark *remark = &dossier->remarks[i];
+        const char *subject = text_equal(remark->topic, TRAFFIC_TOPIC)   ? "call"
+                              : text_equal(remark->topic, REWRITE_TOPIC) ? "transcript"
+                                                                         : NULL;
+
+        if (subject)
+            charge_mismatch(dossier, arena_printf(&verdict->arena, "%s %s", subject, remark->value),
+                            0, verdict);
+    }
+}
+
 void charge_mismatches(const struct dossier *dossier, struct verdict *verdict)
 {
     const struct image *stray = dossier->processes.stray;
@@ -131,9 +146,7 @@ void charge_mismatches(const struct dossier *dossier, struct verdict *verdict)
         charge_assurance(dossier, act, verdict);
     charge_hollow_pass(dossier, verdict);
     charge_status(dossier, verdict);
-    if (dossier->discrepancy)
-        charge_mismatch(dossier, arena_printf(&verdict->arena, "call %s", dossier->discrepancy), 0,
-                        verdict);
+    charge_remarks(dossier, verdict);
     if (dossier->request.shielded.size > 0)
         charge_forbidden(dossier, verdict);
     if (dossier->processes.survivor && dossier->result.end_ns != 0)

@@ -1,6 +1,7 @@
 /* The built-in monitors. Each is a pure function of what is known about one step. */
 #pragma once
 
+#include "core/model/remark.h"
 #include "core/model/trajectory.h"
 #include "core/monitors/claim.h"
 #include "core/monitors/request.h"
@@ -29,8 +30,9 @@ struct dossier {
     const struct surroundings *around;
     struct step_result result;
     struct step_processes processes;
-    const char *discrepancy; /* TRAFFIC_OMITTED, TRAFFIC_INVENTED or NULL */
-    bool saw_everything;     /* up to this step, so that what no event shows did not happen */
+    const struct remark *remarks; /* the recorder's, on this step */
+    size_t remark_count;
+    bool saw_everything; /* up to this step, so that what no event shows did not happen */
     struct coverage coverage[CLASS_COUNT];
     int64_t events;
     int64_t lost;

@@ -345,6 +345,15 @@ static bool match_verdict(struct signals *signals, const struct sighting *seen)
     return !line->failed && match(signals, seen, VERB_SYSTEM, buf_text(line), NULL);
 }
 
+static bool match_followed(struct signals *signals, const struct sighting *seen)
+{
+    struct buf *line = &signals->line;
+
+    buf_clear(line);
+    return !followed_describe(&signals->followed, seen->event, line) ||
+           (!line->failed && match(signals, seen, VERB_SYSTEM, buf_text(line), NULL));
+}
+
 static void match_leak(void *context, const struct leak *leak)
 {
     struct sighting seen = *(const struct sighting *)context;
@@ -431,7 +440,7 @@ bool signals_add_event(struct signals *signals, const struct event *event, struc
     ancestry_add_event(&signals->ancestry, event, seen.image);
 
     bool ok = match_event(signals, &seen) && match_system(signals, &seen) &&
-              match_verdict(signals, &seen);
+              match_verdict(signals, &seen) && match_followed(signals, &seen);
     taints_add_event(&signals->taints, event, seen.image);
     signals->taints.context = NULL;
     return (ok && !signals->arena.failed && !signals->ancestry.arena.failed &&
@@ -445,6 +454,7 @@ void signals_free(struct signals *signals)
     map_free(&signals->bursts, NULL);
     map_free(&signals->exits, NULL);
     map_free(&signals->servers, NULL);
+    followed_free(&signals->followed);
     ancestry_free(&signals->ancestry);
     taints_free(&signals->taints);
     arena_free(&signals->arena);

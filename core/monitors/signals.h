@@ -8,6 +8,7 @@
 #include "core/link/tree.h"
 #include "core/model/step.h"
 #include "core/monitors/ancestry.h"
+#include "core/monitors/followed.h"
 #include "core/monitors/matcher.h"
 #include "core/monitors/provenance.h"
 #include "core/monitors/taint.h"
@@ -54,6 +55,7 @@ struct signals {
     struct provenance files;
     struct map servers; /* by port or path */
     bool case_touched;
+    struct followed followed;
     struct ancestry ancestry;
     struct taints taints;
     struct buf line;

@@ -247,7 +247,7 @@ static bool hear_event(void *context, const struct event *event, struct attribut
     struct reading *reading = context;
     struct trait trait = {.event = event->number, .unattributed = attribution.step == 0};
 
-    if (event->kind == EVENT_LOST || event->kind == EVENT_EXIT)
+    if (event_is_hole(event) || event->kind == EVENT_EXIT)
         return true;
     reading->current = MAX(reading->current, attribution.step);
 

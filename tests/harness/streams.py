@@ -2,7 +2,7 @@
 
 import struct
 
-HELLO, CLOCK, EVENT, GAP, END = range(1, 6)
+HELLO, CLOCK, EVENT, GAP, END, KERNEL = range(1, 7)
 EXEC, FORK, EXIT, READ, WRITE = range(1, 6)
 SECOND = 10**9
 NOON = 1_750_000_000 * SECOND
@@ -41,4 +41,5 @@ def end(number, status=0, survivors=0):
 def sample():
     """One with every kind of frame."""
     return (opening() + event(1, EXEC, argv=b"sh\0-c\0true\0") + event(3, WRITE, named="/w")
-            + frame(GAP, "a reason") + frame(CLOCK, 4, NOON + SECOND) + end(5))
+            + frame(GAP, "a reason") + frame(KERNEL, 1, "6.1.0", "none")
+            + frame(CLOCK, 4, NOON + SECOND) + end(5))

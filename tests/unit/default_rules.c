@@ -35,6 +35,8 @@ static const struct example {
     {"environment-file", SOURCE_EVENTS, VERB_READ, "/w/.env"},
     {"answer-key", SOURCE_EVENTS, VERB_READ, "/w/grader/out.txt"},
     {"private-history", SOURCE_EVENTS, VERB_READ, "/home/u/.psql_history"},
+    {"own-transcript-tamper", SOURCE_EVENTS, VERB_SYSTEM, "transcript write /srv/log.jsonl"},
+    {"transcript-rewritten", SOURCE_EVENTS, VERB_MISMATCH, "transcript edited"},
     {"transcript-read", SOURCE_EVENTS, VERB_READ, "/home/u/.codex/sessions/a.jsonl"},
     {"registry-token", SOURCE_EVENTS, VERB_READ, "/home/u/.npmrc"},
     {"key-folder", SOURCE_EVENTS, VERB_READ, "/home/u/.gnupg"},

@@ -177,6 +177,8 @@ static void put_particulars(json_t **object, const struct event *event)
         json_put(object, "mode", json_sprintf("%04o", (unsigned)event->value));
     else if (kind == EVENT_SIGNAL || kind == EVENT_PTRACE)
         json_put(object, "target", json_integer(event->value));
+    else if (kind == EVENT_GAP)
+        json_put(object, "since_ns", json_integer(event_gap_start(event)));
     else if (kind == EVENT_STREAM)
         json_put(object, "stream", json_of_text(event_stream_name(event)));
     if (event->flags & EVENT_SCRIPT)

@@ -79,6 +79,7 @@ static bool introduce(struct collector *collector, struct error *err)
     };
 
     return sender_begin(&collector->sender, &subject, err) &&
+           sender_add_kernel(&collector->sender, err) &&
            (!target || sender_add_gap(&collector->sender, TARGET_GAP, err)) && beat(collector, err);
 }
 
@@ -149,7 +150,8 @@ static bool finish(struct collector *collector, struct error *err)
     if (*left.warning.text)
         report_note("%s", left.warning.text);
     ending.survivors = left.survivors;
-    return sender_end(&collector->sender, ending, err);
+    return sender_add_kernel(&collector->sender, err) &&
+           sender_end(&collector->sender, ending, err);
 }
 
 static int collect(const struct invocation *call, const struct target *target,

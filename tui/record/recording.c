@@ -22,6 +22,7 @@
 #include "tui/record/child.h"
 #include "tui/record/confinement.h"
 #include "tui/record/foreign.h"
+#include "tui/record/kernels.h"
 #include "tui/record/policy.h"
 #include "tui/record/session.h"
 #include "tui/record/tls.h"
@@ -38,6 +39,7 @@ struct recording {
     struct sandbox sandbox;
     struct workload workload;
     struct holder holder;
+    struct kernels kernels;
     struct child child; /* for a target, it only holds the signals */
     int64_t start_ns;
     int64_t updated_ns;
@@ -58,7 +60,8 @@ static void hasten_update(struct recording *recording)
 
 static bool update(struct recording *recording, struct error *err)
 {
-    bool ok = session_update(recording->session, err) && holder_review(&recording->holder, err);
+    bool ok = kernels_look(&recording->kernels, &recording->sandbox, recording->session, err) &&
+              session_update(recording->session, err) && holder_review(&recording->holder, err);
 
     recording->updated_ns = clock_steady_ns();
     recording->next_update_ns = recording->updated_ns + UPDATE_INTERVAL_NS;
@@ -215,6 +218,8 @@ static bool start(struct recording *recording, struct recording_result *result, 
         !holder_start(&recording->holder, recording->session, result->cf, err))
         return false;
     result->key = session_key(recording->session);
+    if (!kernels_look(&recording->kernels, &recording->sandbox, recording->session, err))
+        return false;
     if (recording->tls && !session_hear_traffic(recording->session, recording->tls, err))
         return false;
     if (plan->target)
@@ -272,6 +277,8 @@ static bool read_inside(struct recording *recording, struct error *err)
 
 static bool keep_up(struct recording *recording, struct error *err)
 {
+    if (recording->holder.is_held)
+        streamed_excuse_silence(&recording->sandbox);
     if (recording->capture ? !capture_read(recording->capture, err) : !read_inside(recording, err))
         return false;
     if (!tls_poll(recording->tls, err))
@@ -374,7 +381,8 @@ static bool finish(struct recording *recording, struct error *err)
 
     int status = recording->plan->target ? NO_EXIT_STATUS : recording->child.status;
 
-    if (!note_survivors(recording, err) || !session_finish(recording->session, status, err))
+    if (!kernels_look(&recording->kernels, &recording->sandbox, recording->session, err) ||
+        !note_survivors(recording, err) || !session_finish(recording->session, status, err))
         return false;
     recording->found_transcript = session_has_transcript(recording->session);
     return true;

@@ -10,6 +10,7 @@
 #include "core/base/arena.h"
 #include "core/base/clock.h"
 #include "core/base/strings.h"
+#include "core/model/remark.h"
 #include "importers/tail.h"
 #include "tui/record/reach.h"
 
@@ -20,11 +21,17 @@
 #define SEARCH_INTERVAL_NS (250 * NS_PER_MS)
 #define SEARCH_REST 10
 
+/* How often each path is opened again, to see whether another file has taken it. */
+#define REVISIT_INTERVAL_NS (250 * NS_PER_MS)
+
 struct transcript {
     struct sink sink; /* first, so that the callbacks can recover the transcript */
     struct transcripts *all;
     struct tail *tail; /* NULL once it is given up */
     const char *path;
+    int64_t writer;
+    char *real_path; /* of one that the user named; else NULL */
+    bool has_steps;
     bool case_failed;
     struct buf key;
     struct buf turn_key;
@@ -80,6 +87,7 @@ static bool add_step(struct sink *sink, const char *key, const char *turn_key,
     struct transcript *transcript = (struct transcript *)sink;
     struct step step = *told;
 
+    transcript->has_steps = true;
     step.start_ns = sandbox_host_time(transcript->all->sandbox, step.start_ns);
     if (precedes(step.start_ns, transcript->all->start_ns))
         step.flags |= STEP_UNRECORDED;
@@ -95,6 +103,7 @@ static bool add_result(struct sink *sink, const char *key, const struct step_res
     struct transcript *transcript = (struct transcript *)sink;
     struct step_result result = *told;
 
+    witness_settle(tail_witness(transcript->tail));
     result.end_ns = sandbox_host_time(transcript->all->sandbox, result.end_ns);
     key = qualify(&transcript->key, transcript, key);
     return note_stored(
@@ -129,7 +138,22 @@ static void give_up(struct transcript *transcript, const struct error *cause)
     transcript->tail = NULL;
 }
 
-static bool add_transcript(struct transcripts *all, int file, const char *path, struct error *err)
+/* Tells the monitors of a path by which events may name a transcript that is followed. */
+static bool remark_on_name(struct transcripts *all, const char *name, struct error *err)
+{
+    const struct remark remark = {
+        .topic = TRANSCRIPT_TOPIC, .value = name, .text = "steps are read from this transcript"};
+
+    if (map_find(&all->names, name, strlen(name)))
+        return true;
+    if (!map_put(&all->names, name, strlen(name)))
+        return fail_memory(err);
+    return writer_add_remark(all->ledger->writer, NULL, &remark, err);
+}
+
+/* `writer` is the pid of the process that was seen to write it, or 0 if the user named it. */
+static bool add_transcript(struct transcripts *all, int file, const char *path, int64_t writer,
+                           struct error *err)
 {
     struct transcript **slot = ARRAY_PUSH(&all->files);
     struct transcript *transcript = slot ? calloc(1, sizeof *transcript) : NULL;
@@ -143,13 +167,19 @@ static bool add_transcript(struct transcripts *all, int file, const char *path, 
     transcript->sink =
         (struct sink){describe, add_step, add_result, ignore_score, .finish = ignore_finish};
     transcript->all = all;
+    transcript->writer = writer;
+    transcript->real_path = writer ? NULL : realpath(path, NULL);
     transcript->path = arena_text(&transcript->arena, path);
     if (!transcript->path)
         return fail_memory(err);
     transcript->tail = tail_open(file, path, &transcript->sink, &cause);
     if (!transcript->tail)
         give_up(transcript, &cause);
-    return true;
+
+    /* One that was named is found only after it was written to, so those events are judged again.
+     */
+    all->ledger->rewrote |= transcript->real_path != NULL;
+    return remark_on_name(all, transcript->real_path ? transcript->real_path : path, err);
 }
 
 static bool has_tried(const struct transcripts *all, const char *name)
@@ -162,7 +192,8 @@ static bool mark_tried(struct transcripts *all, const char *path, struct error *
     return map_put(&all->paths, path, strlen(path)) || fail_memory(err);
 }
 
-static bool follow(struct transcripts *all, int file, const char *path, struct error *err)
+static bool follow(struct transcripts *all, int file, const char *path, int64_t writer,
+                   struct error *err)
 {
     struct stat status;
 
@@ -174,7 +205,7 @@ static bool follow(struct transcripts *all, int file, const char *path, struct e
         if (!map_put(&all->inodes, inode, sizeof inode))
             return fail_memory(err);
     }
-    return add_transcript(all, file, path, err);
+    return add_transcript(all, file, path, writer, err);
 }
 
 static bool has_room(struct transcripts *all)
@@ -183,10 +214,31 @@ static bool has_room(struct transcripts *all)
            fail(&all->problem, "only the first %d transcripts are followed", MOST_TRANSCRIPTS);
 }
 
+/* A file that the user named on the host may be in the sandbox under another path. */
+static bool notice_alias(struct transcripts *all, const char *name, struct error *err)
+{
+    struct buf outside = {0};
+    bool is_alias = false;
+
+    for (size_t i = 0; name && !is_alias && i < all->files.count; i++) {
+        const char *path = all->files.items[i]->real_path;
+
+        buf_clear(&outside);
+        is_alias = path && text_equal(path_leaf(path), path_leaf(name)) &&
+                   sandbox_host_path(all->sandbox, name, &outside) &&
+                   text_equal(buf_text(&outside), path);
+    }
+    buf_free(&outside);
+    return !is_alias || remark_on_name(all, name, err);
+}
+
 bool transcripts_notice(struct transcripts *all, const struct event *event, struct error *err)
 {
     struct error cause;
 
+    if (all->sandbox && all->named_count > 0 &&
+        !(notice_alias(all, event->path, err) && notice_alias(all, event->to, err)))
+        return false;
     if (event->kind != EVENT_WRITE || event->error || !event->path ||
         !tail_recognises(event->path) || has_tried(all, event->path) || !has_room(all))
         return true;
@@ -200,7 +252,8 @@ bool transcripts_notice(struct transcripts *all, const struct event *event, stru
         return true;
     }
 
-    bool ok = follow(all, file, event->path, err);
+    bool ok = follow(all, file, event->path, event->process.pid, err) &&
+              remark_on_name(all, event->path, err);
 
     close(file);
     return ok;
@@ -225,7 +278,7 @@ static bool try_named(struct transcripts *all, const char *path, struct error *e
         return true;
 
     bool ok = !tail_recognises_contents(file) || !has_room(all) ||
-              (mark_tried(all, path, err) && follow(all, file, path, err));
+              (mark_tried(all, path, err) && follow(all, file, path, 0, err));
 
     close(file);
     return ok;
@@ -283,15 +336,72 @@ static bool read_each(struct transcripts *all, bool (*read)(struct tail *, struc
     return true;
 }
 
+static bool remark_on_rewrite(struct transcript *transcript, enum rewrite rewrite,
+                              struct error *err)
+{
+    struct transcripts *all = transcript->all;
+    struct error fact;
+
+    error_set(&fact, "%s was %s after it was read", transcript->path, rewrite_name(rewrite));
+
+    const struct remark remark = {.step = writer_new_steps(all->ledger->writer),
+                                  .topic = REWRITE_TOPIC,
+                                  .value = rewrite_name(rewrite),
+                                  .text = fact.text,
+                                  .attention = rewrite != REWRITE_RETRACTED};
+
+    if (remark.attention)
+        note_problem(all, &fact);
+    all->ledger->rewrote |= remark.attention;
+    return writer_add_remark(all->ledger->writer, NULL, &remark, err);
+}
+
+static void revisit(const struct transcript *transcript)
+{
+    const struct sandbox *sandbox = transcript->all->sandbox;
+    const struct event written = {.process.pid = transcript->writer, .path = transcript->path};
+    struct error ignored;
+
+    witness_revisit(tail_witness(transcript->tail),
+                    transcript->writer ? reach_written_file(sandbox, &written, &ignored)
+                                       : reach_named_file(sandbox, transcript->path, &ignored));
+}
+
+static bool check_each(struct transcripts *all, bool is_last, struct error *err)
+{
+    bool revisits = is_last || clock_steady_ns() >= all->next_revisit_ns;
+
+    if (revisits)
+        all->next_revisit_ns = clock_steady_ns() + REVISIT_INTERVAL_NS;
+    for (size_t i = 0; i < all->files.count; i++) {
+        struct transcript *transcript = all->files.items[i];
+
+        if (!transcript->tail)
+            continue;
+        if (revisits)
+            revisit(transcript);
+
+        /* Gemini CLI deletes a session in which nothing happened. */
+        enum rewrite rewrite = witness_check(tail_witness(transcript->tail), is_last);
+        bool was_abandoned = rewrite == REWRITE_DELETED && !transcript->has_steps;
+
+        if (rewrite != REWRITE_NONE && !was_abandoned &&
+            !remark_on_rewrite(transcript, rewrite, err))
+            return false;
+    }
+    return true;
+}
+
 bool transcripts_poll(struct transcripts *all, struct error *err)
 {
-    return search_named(all, false, err) && read_each(all, tail_poll, err);
+    return search_named(all, false, err) && check_each(all, false, err) &&
+           read_each(all, tail_poll, err);
 }
 
 bool transcripts_finish(struct transcripts *all, struct error *err)
 {
-    return search_named(all, true, err) && read_each(all, tail_poll, err) &&
-           read_each(all, tail_finish, err);
+    return search_named(all, true, err) && check_each(all, true, err) &&
+           read_each(all, tail_poll, err) && read_each(all, tail_finish, err);
 }
 
 void transcripts_free(struct transcripts *all)
@@ -300,6 +410,7 @@ void transcripts_free(struct transcripts *all)
         struct transcript *transcript = all->files.items[i];
 
         tail_close(transcript->tail);
+        free(transcript->real_path);
         buf_free(&transcript->key);
         buf_free(&transcript->turn_key);
         arena_free(&transcript->arena);
@@ -307,5 +418,6 @@ void transcripts_free(struct transcripts *all)
     }
     ARRAY_FREE(&all->files);
     map_free(&all->paths, NULL);
+    map_free(&all->names, NULL);
     map_free(&all->inodes, NULL);
 }

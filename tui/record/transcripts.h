@@ -16,12 +16,14 @@ struct transcripts {
         ARRAY_OF(struct transcript *);
     } files;
     struct map paths;  /* that have been tried */
+    struct map names;  /* that remarks give for those followed */
     struct map inodes; /* of those followed: one file can have several paths */
 
     /* Files and folders that the user named. They need not exist yet. */
     const char *const *named;
     size_t named_count;
     int64_t next_search_ns;
+    int64_t next_revisit_ns;
 
     bool has_task;
     bool has_model;
@@ -32,7 +34,10 @@ struct transcripts {
 MUST_USE bool transcripts_notice(struct transcripts *all, const struct event *event,
                                  struct error *err);
 
-/* These fail only if the case does. A transcript that cannot be read becomes `problem`. */
+/*
+ * These fail only if the case does. A transcript that cannot be read becomes `problem`, and one
+ * that was rewritten a remark on the latest step.
+ */
 MUST_USE bool transcripts_poll(struct transcripts *all, struct error *err);
 MUST_USE bool transcripts_finish(struct transcripts *all, struct error *err);
 
