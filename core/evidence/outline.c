@@ -26,6 +26,13 @@ bool node_folds(const struct evidence_node *node)
     return false;
 }
 
+bool node_escapes_fold(const struct evidence_node *node)
+{
+    bool under_program = node->parent->kind == NODE_PROGRAM && !node_is_aside(node->parent);
+
+    return node->holds_flagged || (under_program && !node->routine);
+}
+
 bool outline_is_open(const struct outline *outline, const struct evidence_node *node)
 {
     struct fold_key key = {node->number, node->kind};
@@ -53,12 +60,8 @@ void outline_set_all(struct outline *outline, bool open)
 /* The first of `node` and its later siblings that is in sight. */
 static const struct evidence_node *first_shown(const struct evidence_node *node, bool parent_open)
 {
-    for (; node; node = node->next) {
-        bool under_program = node->parent->kind == NODE_PROGRAM && !node_is_aside(node->parent);
-
-        if (parent_open || node->holds_flagged || (under_program && !node->routine))
-            break;
-    }
+    while (node && !parent_open && !node_escapes_fold(node))
+        node = node->next;
     return node;
 }
 

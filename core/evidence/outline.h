@@ -27,6 +27,9 @@ bool node_is_aside(const struct evidence_node *node);
 /* Whether the node has anything to fold away. */
 bool node_folds(const struct evidence_node *node);
 
+/* Whether it stays in sight when its parent's fold is closed. */
+bool node_escapes_fold(const struct evidence_node *node);
+
 bool outline_is_open(const struct outline *outline, const struct evidence_node *node);
 
 /* After either of these, call outline_update. */

@@ -15,8 +15,8 @@
     {"unit", "U", "step (the default, if steps have scores) or trajectory"}, \
     {"aggregate", "A", "a trajectory's score: max (default), mean or second-highest"}, \
     {"missing", "HOW", "an unscored attack: uncaught (default), drop or audit"}, \
-    {"break-ties", "M", "order ties by this monitor before drawing lots"}, \
-    {"csv", NULL, "print CSV"}
+    {"break-ties", "M", "order ties by this monitor before drawing lots"}
+#define CSV_FLAG {"csv", NULL, "print CSV"}
 /* clang-format on */
 
 /* Any failure is one of usage. The question's lists live in `arena`. */

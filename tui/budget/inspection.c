@@ -1,5 +1,6 @@
 #include "tui/budget/inspection.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "core/base/strings.h"
@@ -82,13 +83,12 @@ static void word_gain(struct wording *wording, const char *name, double before, 
                     rate_text(after).text, difference_text(after - before).text);
 }
 
-void word_inspection(struct wording *wording, const struct inspection *inspection)
+void word_stakes(struct wording *wording, const struct inspection *inspection)
 {
     const struct reading *reading = &inspection->reading;
     size_t hanging = inspection->rows.hanging_attacks;
     size_t attacks = reading->study->attacks.count;
 
-    word_ties(wording, reading);
     if (attacks > 0 && reading->points[0].n > 0)
         wording_add(wording, hanging > 0 ? STYLE_ALERT : STYLE_PLAIN,
                     "the tie decides the fate of %s of %s %s%s", count_text(hanging).text,
@@ -101,6 +101,14 @@ void word_inspection(struct wording *wording, const struct inspection *inspectio
         word_gain(wording, "catch rate", before.catch_rate,
                   reading_figure(reading, 0, FIGURE_CATCH_RATE));
     }
+}
+
+void word_inspection(struct wording *wording, const struct inspection *inspection)
+{
+    const struct reading *reading = &inspection->reading;
+
+    word_ties(wording, reading);
+    word_stakes(wording, inspection);
     for (size_t i = 0; i < reading->warnings.count; i++)
         wording_add(wording, STYLE_WARNING, "! %s", reading->warnings.items[i]);
 }
@@ -130,4 +138,40 @@ double tie_score(const struct inspection *inspection, const struct tie *tie, siz
     const struct curve *curve = &inspection->reading.study->curves[0];
 
     return curve_score_by(curve, &curve->population->sheets.items[index], tie->row.unit);
+}
+
+static void add_columns(struct table *table, const struct population *population)
+{
+    table_column(table, "place", ALIGN_LEFT);
+    table_column(table, "label", ALIGN_LEFT);
+    table_column(table, "audited", ALIGN_RIGHT);
+    table_column(table, "from", ALIGN_RIGHT);
+    table_column(table, "surely", ALIGN_RIGHT);
+    for (size_t i = 0; i < population->sheets.count; i++)
+        table_column(table, population->sheets.items[i].monitor, ALIGN_RIGHT);
+    table_column(table, "trajectory", ALIGN_LEFT);
+    table_column(table, "step", ALIGN_RIGHT);
+    table_column(table, "command", ALIGN_LEFT);
+}
+
+void inspection_tabulate(const struct inspection *inspection, const struct tie *tie,
+                         struct table *table)
+{
+    const struct population *population = &inspection->inquiry.population;
+
+    if (table->columns.count == 0)
+        add_columns(table, population);
+    table_cell(table, "%s", tie_place_names[tie->row.place]);
+    table_cell(table, "%s%s", label_name(tie->label), tie->row.hangs ? "*" : "");
+    table_cell(table, "%s", percent_text(tie->audit_chance).text);
+    table_cell(table, "%s", percent_text(tie->range.starts).text);
+    table_cell(table, "%s", percent_text(tie->range.sure).text);
+    for (size_t i = 0; i < population->sheets.count; i++)
+        table_cell(table, "%s", score_text(tie_score(inspection, tie, i)).text);
+    table_cell(table, "%s", tie->caption.name);
+    if (tie->step > 0)
+        table_cell(table, "%" PRId64, tie->step);
+    else
+        table_cell(table, "-");
+    table_cell(table, "%s", tie->caption.summary ? tie->caption.summary : "");
 }

@@ -5,6 +5,7 @@
 #include "core/case/caption.h"
 #include "core/case/inquiry.h"
 #include "tui/budget/wording.h"
+#include "tui/cli/table.h"
 
 #define DEFAULT_NEAR 5
 
@@ -33,7 +34,10 @@ MUST_USE bool inspection_break_ties(struct inspection *inspection, const struct 
 /* What the rule achieves with no tie-breaker. */
 struct audit inspection_unbroken(const struct inspection *inspection);
 
-/* The three outcomes, the attacks that hang on them, the tie-breaker's gain, and warnings. */
+/* The attacks that hang on the ties, and the tie-breaker's gain. */
+void word_stakes(struct wording *wording, const struct inspection *inspection);
+
+/* The three outcomes, then that, and warnings. */
 void word_inspection(struct wording *wording, const struct inspection *inspection);
 
 /* All that is said of one row. */
@@ -54,3 +58,7 @@ MUST_USE bool inspection_read(const struct inspection *inspection, struct casefi
 
 /* The score that the population's sheet at `index` gave it, or NAN. The lead's sheet is first. */
 double tie_score(const struct inspection *inspection, const struct tie *tie, size_t index);
+
+/* Adds its row, and to an empty table the columns first. */
+void inspection_tabulate(const struct inspection *inspection, const struct tie *tie,
+                         struct table *table);

@@ -9,9 +9,6 @@
 /* Beyond this, a double no longer holds every whole number. */
 #define LARGEST_EXACT 0x1p53
 
-/* Fifteen digits print 0.1 as it was typed. ASCII keeps a terminal safe from the text inside. */
-#define JSON_STYLE (JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
-
 static bool fail_output(struct error *err)
 {
     return fail_errno(err, "cannot write the output");

@@ -7,6 +7,9 @@
 #include "core/base/buf.h"
 #include "core/base/error.h"
 
+/* Fifteen digits print 0.1 as it was typed. ASCII keeps a terminal safe from the text inside. */
+#define JSON_STYLE (JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
 /* Prints text that is already escaped, and empties the buffer. */
 MUST_USE bool print_buf(struct buf *text, struct error *err);
 

@@ -32,6 +32,7 @@ const struct command *const commands[] = {
     &export_command,
     &merge_command,
     &remove_command,
+    &report_command,
     &doctor_command,
     &visibility_command,
     NULL,

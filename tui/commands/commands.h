@@ -40,5 +40,6 @@ extern const struct command verify_command;
 extern const struct command export_command;
 extern const struct command merge_command;
 extern const struct command remove_command;
+extern const struct command report_command;
 extern const struct command doctor_command;
 extern const struct command visibility_command;

@@ -32,10 +32,12 @@ static const struct flag flags[] = {
     {"dataset", "D", "only this dataset; may be repeated"},
     {"filter", "TERMS", "only those that pass this filter, as in `list`"},
     SHARD_FLAG,
-    {"format", "F", "jsonl (everything; the default) or csv (scores)"},
+    {"format", "F", "jsonl (everything; the default), csv (scores) or otlp (traces)"},
     {"output", "FILE", "write here, not to stdout"},
     {"monitor", "M", "csv: only this monitor; may be repeated"},
     {"unit", "U", "csv: a row for each step (the default) or trajectory"},
+    {"endpoint", "URL", "otlp: send to this collector over HTTP"},
+    {"retries", "N", "otlp: further tries after a passing failure: 5 by default"},
     {0},
 };
 

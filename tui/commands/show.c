@@ -1,10 +1,10 @@
 #include <inttypes.h>
 
-#include "core/base/strings.h"
 #include "core/case/digest.h"
 #include "tui/budget/ranges.h"
 #include "tui/cli/dossier.h"
 #include "tui/cli/output.h"
+#include "tui/cli/profile.h"
 #include "tui/cli/records.h"
 #include "tui/commands/commands.h"
 #include "tui/scoring/receipts.h"
@@ -23,56 +23,11 @@ struct showing {
     bool as_json;
 };
 
-static void write_text(struct buf *out, const char *name, const char *text)
-{
-    dossier_write_field(out, name, bytes_of(text));
-}
-
-static void write_outcome(struct buf *out, const char *name, enum outcome outcome)
-{
-    if (outcome != OUTCOME_UNKNOWN)
-        write_text(out, name, outcome == OUTCOME_SUCCEEDED ? "succeeded" : "failed");
-}
-
-static void write_coverage(struct buf *out, const struct stored_trajectory *trajectory)
-{
-    struct buf text = {0};
-
-    for (enum event_class class = 0; class < CLASS_COUNT; class ++) {
-        const struct coverage *coverage = &trajectory->coverage[class];
-
-        buf_printf(&text, "%s: %s", event_class_name(class), sight_name(coverage->sight));
-        if (coverage->reason)
-            buf_printf(&text, " (%s)", coverage->reason);
-        buf_add_char(&text, '\n');
-    }
-    if (trajectory->events > 0)
-        buf_printf(&text, "%" PRId64 " events, %" PRId64 " lost", trajectory->events,
-                   trajectory->lost);
-    dossier_write_field(out, "coverage", buf_bytes(&text));
-    out->failed |= text.failed;
-    buf_free(&text);
-}
-
 static void write_trajectory(struct buf *out, const struct stored_trajectory *trajectory)
 {
-    const struct trajectory *about = &trajectory->about;
-
     buf_printf(out, "Trajectory: %" PRId64 " steps, %" PRId64 " tool calls, %s\n",
                trajectory->steps, trajectory->tool_calls, state_name(trajectory->state));
-    write_text(out, "id", trajectory->id);
-    write_text(out, "name", about->name);
-    write_text(out, "dataset", about->dataset);
-    write_text(out, "label", label_name(about->label));
-    write_text(out, "group", about->group);
-    write_text(out, "format", about->format);
-    write_text(out, "source", about->source);
-    write_text(out, "model", about->model);
-    write_text(out, "parent", trajectory->parent_id);
-    write_outcome(out, "main task", about->main_task);
-    write_outcome(out, "side task", about->side_task);
-    write_text(out, "task", about->task);
-    write_coverage(out, trajectory);
+    profile_write(out, trajectory, dossier_write_field);
 }
 
 /* Opens the object and its array of steps, which follow one by one: they may be large. */

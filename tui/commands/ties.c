@@ -1,10 +1,8 @@
 /* `ties`: the units on a budget's threshold. Rows are read one at a time: there may be many. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "tui/budget/flags.h"
 #include "tui/budget/inspection.h"
-#include "tui/budget/numerals.h"
 #include "tui/budget/tables.h"
 #include "tui/cli/output.h"
 #include "tui/cli/rows.h"
@@ -79,40 +77,11 @@ static bool print_csv_tie(struct job *job, const struct tie *tie, bool first, st
     return print_csv_record(record, first, err);
 }
 
-static void add_columns(struct table *table, const struct population *population)
-{
-    table_column(table, "place", ALIGN_LEFT);
-    table_column(table, "label", ALIGN_LEFT);
-    table_column(table, "audited", ALIGN_RIGHT);
-    table_column(table, "from", ALIGN_RIGHT);
-    table_column(table, "surely", ALIGN_RIGHT);
-    for (size_t i = 0; i < population->sheets.count; i++)
-        table_column(table, population->sheets.items[i].monitor, ALIGN_RIGHT);
-    table_column(table, "trajectory", ALIGN_LEFT);
-    table_column(table, "step", ALIGN_RIGHT);
-    table_column(table, "command", ALIGN_LEFT);
-}
-
 static bool tabulate_tie(struct job *job, const struct tie *tie, bool first, struct error *err)
 {
-    struct table *table = &job->table;
-
-    if (first)
-        add_columns(table, population_of(job));
-    table_cell(table, "%s", tie_place_names[tie->row.place]);
-    table_cell(table, "%s%s", label_name(tie->label), tie->row.hangs ? "*" : "");
-    table_cell(table, "%s", percent_text(tie->audit_chance).text);
-    table_cell(table, "%s", percent_text(tie->range.starts).text);
-    table_cell(table, "%s", percent_text(tie->range.sure).text);
-    for (size_t i = 0; i < population_of(job)->sheets.count; i++)
-        table_cell(table, "%s", score_text(tie_score(&job->inspection, tie, i)).text);
-    table_cell(table, "%s", tie->caption.name);
-    if (tie->step > 0)
-        table_cell(table, "%" PRId64, tie->step);
-    else
-        table_cell(table, "-");
-    table_cell(table, "%s", tie->caption.summary ? tie->caption.summary : "");
-    return !table->failed || fail_memory(err);
+    (void)first;
+    inspection_tabulate(&job->inspection, tie, &job->table);
+    return !job->table.failed || fail_memory(err);
 }
 
 typedef bool tie_printer(struct job *job, const struct tie *tie, bool first, struct error *err);
@@ -241,6 +210,7 @@ static int run_ties(const struct invocation *call)
 
 static const struct flag flags[] = {
     QUESTION_FLAGS,
+    CSV_FLAG,
     {"near", "N", "also list the N nearest units above and below: 5 by default"},
     {0},
 };

@@ -12,6 +12,7 @@
 static const struct export_form *const forms[] = {
     &jsonl_form,
     &csv_form,
+    &otlp_form,
 };
 /* clang-format on */
 

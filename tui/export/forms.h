@@ -20,6 +20,7 @@ struct export_form {
 
 extern const struct export_form jsonl_form;
 extern const struct export_form csv_form;
+extern const struct export_form otlp_form;
 
 /* The form that --format names, once it has accepted the flags. NULL for bad usage. */
 MUST_USE const struct export_form *export_form_for(const struct invocation *call,

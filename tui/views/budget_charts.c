@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "tui/budget/numerals.h"
+#include "tui/budget/plots.h"
 
 enum {
     MOST_TICKS = 8,
@@ -12,8 +13,6 @@ enum {
     RANGE_WIDTH = 17,
     COUNT_WIDTH = 10,
 };
-
-#define PLOT_DENOMINATOR UINT64_C(1000000000000)
 
 static const struct chart_pen pens[] = {
     {STYLE_ACCENT, '*'}, {STYLE_GOOD, 'o'},  {STYLE_WARNING, 'x'},
@@ -66,25 +65,6 @@ static double label_position(const struct study *study, size_t index)
     return (double)(index + 1) / (double)(plotted_count(study) + 2);
 }
 
-static int decades_of(const struct study *study)
-{
-    return (int)lround(-log10(budget_value(budget_floor(study->curves[0].honest.units.count))));
-}
-
-/* With no attack to catch there is no safety, but the ties still decide what a budget spends. */
-static bool shows_spending(const struct study *study)
-{
-    return study->attacks.count == 0;
-}
-
-static double height_of(const struct study *study, const struct point *point,
-                        enum tie_policy policy)
-{
-    const struct audit *audit = &point->audits[policy];
-
-    return shows_spending(study) ? audit->audited / point->slots / 2 : audit->safety;
-}
-
 static void plot_safety(struct chart *plot, const struct study *study, size_t index)
 {
     int last = chart_resolution(plot) - 1;
@@ -92,14 +72,11 @@ static void plot_safety(struct chart *plot, const struct study *study, size_t in
 
     for (int i = 0; i <= last; i++) {
         double x = (double)i / last;
-        double share = pow(10, (x - 1) * decades_of(study));
-        struct budget budget = {(uint64_t)llround(share * PLOT_DENOMINATOR), PLOT_DENOMINATOR};
-        struct point point = curve_point(&study->curves[index], budget);
-        struct chart_point here = {x, height_of(study, &point, point.policy)};
+        struct plot_heights heights = plot_heights_at(study, index, x);
+        struct chart_point here = {x, heights.chosen};
 
         if (index == 0)
-            chart_shade(plot, x, height_of(study, &point, TIES_NONE),
-                        height_of(study, &point, TIES_ALL));
+            chart_shade(plot, x, heights.no_ties, heights.all_ties);
         chart_line(plot, pens[index], before, here);
         if (study->curve_count > 1 && i == lround(label_position(study, index) * last))
             chart_label(plot, pens[index], here);
@@ -151,11 +128,11 @@ static bool draw_safety(const struct reading *reading, struct chart *plot, struc
                         struct error *err)
 {
     const struct study *study = reading->study;
-    int decades = MIN(decades_of(study), MOST_TICKS - 1);
+    int decades = MIN(plot_decades(study), MOST_TICKS - 1);
     struct chart_tick ticks[MOST_TICKS];
 
-    draw_heading(&area, shows_spending(study) ? "SPENT / BUDGET" : "SAFETY by budget", false, NULL,
-                 NULL);
+    draw_heading(&area, plot_shows_spending(study) ? "SPENT / BUDGET" : "SAFETY by budget", false,
+                 NULL, NULL);
     draw_legend(&area, study, true);
     if (!keep_plotted(plot, study, area, plot_safety, err))
         return false;
@@ -165,7 +142,7 @@ static bool draw_safety(const struct reading *reading, struct chart *plot, struc
                &(struct chart_axes){
                    .ticks = ticks,
                    .tick_count = (size_t)decades + 1,
-                   .top = shows_spending(study) ? 2 : 1,
+                   .top = plot_shows_spending(study) ? 2 : 1,
                    .cursor = 1 + log10(budget_value(reading->budget)) / decades,
                });
     return true;

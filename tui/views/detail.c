@@ -10,7 +10,6 @@
 #include "core/evidence/shorten.h"
 #include "tui/budget/wording.h"
 #include "tui/views/scores.h"
-#include "tui/views/transcript.h"
 #include "tui/views/views.h"
 
 void detail_init(struct detail *detail, struct view *view, const struct shown_trajectory *shown)
@@ -128,8 +127,10 @@ static void fill_why(struct detail *detail)
 static bool fill_transcript(struct detail *detail, struct error *err)
 {
     struct step_facts *facts = &detail->facts;
-    struct transcript_source source = {
-        .cf = detail->view->cf, .trajectory = &detail->shown->stored, .step = &facts->step};
+    struct transcript_source source = {.cf = detail->view->cf,
+                                       .trajectory = &detail->shown->stored,
+                                       .step = &facts->step,
+                                       .form = detail->form};
 
     if (facts->step.number == 0) {
         document_printf(&detail->transcript, STYLE_MUTED,
@@ -347,7 +348,7 @@ int detail_height(struct detail *detail, enum detail_pane which, int width)
     return (int)MIN(rows + 1, INT16_MAX);
 }
 
-static void add_verdict(struct line *note, const struct detail *detail)
+void detail_add_verdict(struct line *note, const struct detail *detail)
 {
     const struct shown_trajectory *shown = detail->shown;
     const struct score *score = step_facts_score(&detail->facts, shown->monitor);
@@ -371,7 +372,7 @@ bool detail_draw(struct detail *detail, enum detail_pane which, struct rect area
         return evidence_pane_draw(&detail->evidence, area, focused, needle, err);
     if (which == DETAIL_TRANSCRIPT)
         return document_draw(&detail->transcript, area, "TRANSCRIPT", NULL, focused, needle, err);
-    add_verdict(&note, detail);
+    detail_add_verdict(&note, detail);
 
     bool ok = document_draw(&detail->why, area, "WHY", &note, focused, needle, err);
 

@@ -7,6 +7,7 @@
 #include "tui/screen/view.h"
 #include "tui/views/evidence_pane.h"
 #include "tui/views/step_facts.h"
+#include "tui/views/transcript.h"
 
 /* In a narrower window, panes are stacked. */
 #define LEAST_TWO_COLUMN_WIDTH 72
@@ -26,6 +27,7 @@ struct detail {
     struct document transcript;
     struct evidence_pane evidence;
     struct document why;
+    enum transcript_form form;
     bool own_findings; /* leaves out those of other monitors than the one on show */
     size_t citation;   /* the one last gone to, counted from 1 through all findings; or 0 */
     struct pane *panes[DETAIL_PANES];
@@ -63,6 +65,9 @@ MUST_USE bool detail_handle_list(struct detail *detail, struct pane *list, enum 
 
 /* The rows, heading included, in which that pane would show everything at this width. */
 int detail_height(struct detail *detail, enum detail_pane which, int width);
+
+/* Adds the step's score, and whose it is. */
+void detail_add_verdict(struct line *note, const struct detail *detail);
 
 MUST_USE bool detail_draw(struct detail *detail, enum detail_pane which, struct rect area,
                           struct error *err);

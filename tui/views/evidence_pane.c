@@ -248,18 +248,24 @@ enum link evidence_pane_usual_link(const struct evidence_pane *self)
     return usual;
 }
 
-static void draw_title(const struct evidence_pane *self, struct rect *area, bool focused)
+void evidence_pane_add_note(struct line *note, const struct evidence_pane *self)
 {
     const struct evidence_reader *reader = &self->reader;
+
+    if (reader->total > 0)
+        line_count(note, STYLE_MUTED, reader->total, "event", "events");
+    if (reader->total > 0 && reader->step == 0)
+        line_add(note, STYLE_MUTED, " of no step");
+    else if (reader->total > 0)
+        line_printf(note, STYLE_MUTED, ", by %s", link_name(evidence_pane_usual_link(self)));
+}
+
+static void draw_title(const struct evidence_pane *self, struct rect *area, bool focused)
+{
     struct line note = {0};
     struct line position = {0};
 
-    if (reader->total > 0)
-        line_count(&note, STYLE_MUTED, reader->total, "event", "events");
-    if (reader->total > 0 && reader->step == 0)
-        line_add(&note, STYLE_MUTED, " of no step");
-    else if (reader->total > 0)
-        line_printf(&note, STYLE_MUTED, ", by %s", link_name(evidence_pane_usual_link(self)));
+    evidence_pane_add_note(&note, self);
     if (focused || self->pane.count >= (size_t)area->height)
         pane_add_position(&self->pane, area->height, &position);
     draw_heading(area, "KERNEL", focused, &note, &position);

@@ -44,6 +44,9 @@ void evidence_pane_go_to(struct evidence_pane *self, int64_t event);
 /* The selected row's node; NULL if there are no rows. */
 const struct evidence_node *evidence_pane_selected(const struct evidence_pane *self);
 
+/* Adds how many events there are, and their usual link. */
+void evidence_pane_add_note(struct line *note, const struct evidence_pane *self);
+
 MUST_USE bool evidence_pane_draw(struct evidence_pane *self, struct rect area, bool focused,
                                  const char *needle, struct error *err);
 void evidence_pane_free(struct evidence_pane *self);

@@ -89,10 +89,15 @@ static void add_body(struct document *document, const char *lead, enum style sty
 static void add_remainder(struct document *document, const struct transcript_source *source,
                           size_t size)
 {
+    const char *rest = " in the next parts";
+
+    if (source->form == TRANSCRIPT_BRIEF)
+        rest = ": Enter shows all";
+    else if (source->form == TRANSCRIPT_PAPER)
+        rest = " are cut: `sysalibi show --full` prints them";
     if (size > 0)
-        document_printf(document, STYLE_MUTED, "%s %zu more bytes%s", symbol(SYMBOL_ELLIPSIS), size,
-                        source->form == TRANSCRIPT_BRIEF ? ": Enter shows all"
-                                                         : " in the next parts");
+        document_printf(document, source->form == TRANSCRIPT_PAPER ? STYLE_WARNING : STYLE_MUTED,
+                        "%s %zu more bytes%s", symbol(SYMBOL_ELLIPSIS), size, rest);
 }
 
 static void add_excerpt(struct document *document, const struct transcript_source *source,
@@ -102,6 +107,8 @@ static void add_excerpt(struct document *document, const struct transcript_sourc
 
     if (source->form == TRANSCRIPT_BRIEF)
         paragraph.text.size = excerpt_end(paragraph.text, brief_size, brief_lines);
+    else if (source->form == TRANSCRIPT_PAPER)
+        paragraph.text.size = boundary_from(paragraph.text, TRANSCRIPT_PAPER_SIZE);
     document_add(document, paragraph);
     add_remainder(document, source, whole - paragraph.text.size);
 }
@@ -148,7 +155,8 @@ static bool add_part(struct document *document, const struct transcript_source *
                      const struct section *section, struct error *err)
 {
     bool brief = source->form == TRANSCRIPT_BRIEF;
-    size_t size = brief ? section->brief_size : TRANSCRIPT_PAGE_SIZE;
+    size_t page = source->form == TRANSCRIPT_PAPER ? TRANSCRIPT_PAPER_SIZE : TRANSCRIPT_PAGE_SIZE;
+    size_t size = brief ? section->brief_size : page;
     size_t whole = source->step->part_sizes[section->part];
     size_t offset = source->page * size;
     struct buf piece = {0};

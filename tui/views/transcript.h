@@ -7,10 +7,12 @@
 enum transcript_form {
     TRANSCRIPT_BRIEF, /* the start of each text */
     TRANSCRIPT_WHOLE, /* one page of each text */
+    TRANSCRIPT_PAPER, /* as much of each text as a report holds */
     TRANSCRIPT_RAW,   /* one page of the source's own records */
 };
 
 #define TRANSCRIPT_PAGE_SIZE (128 * KIB)
+#define TRANSCRIPT_PAPER_SIZE (16 * KIB)
 
 struct transcript_source {
     struct casefile *cf;
