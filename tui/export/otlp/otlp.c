@@ -34,6 +34,11 @@ static bool export_traces(struct collector *collector, struct casefile *cf,
     return ok;
 }
 
+static const char *noun(int64_t spans)
+{
+    return spans == 1 ? "span" : "spans";
+}
+
 static bool write_otlp(const struct invocation *call, struct casefile *cf,
                        const struct key_list *keys, struct error *err)
 {
@@ -48,9 +53,9 @@ static bool write_otlp(const struct invocation *call, struct casefile *cf,
 
     http_close(collector.http);
     if (ok || collector.accepted > 0)
-        report_note("the collector accepted %" PRId64 " spans", collector.accepted);
+        report_note("the collector accepted %" PRId64 " %s", collector.accepted, noun(collector.accepted));
     if (ok && collector.rejected > 0)
-        return fail(err, "the collector rejected %" PRId64 " spans", collector.rejected);
+        return fail(err, "the collector rejected %" PRId64 " %s", collector.rejected, noun(collector.rejected));
     return ok;
 }
 
