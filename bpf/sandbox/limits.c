@@ -111,7 +111,10 @@ static bool make_group(struct limits *limits, enum limit_kind kind, struct error
         return true;
     }
     if (group->is_v2 && !find_v2_parent(parent))
-        return fail(err, "no cgroup here has the %s controller to give", controller);
+        return fail(err,
+                    "no cgroup here has the %s controller to give: write \"+memory +pids\" to the "
+                    "cgroup.subtree_control of one above this process",
+                    controller);
     if (snprintf(folder, sizeof folder, "%s/sysalibi-XXXXXX", parent) >= PATH_MAX ||
         !mkdtemp(folder))
         return fail_errno(err, "cannot make a cgroup in %s", parent);

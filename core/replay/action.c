@@ -35,6 +35,9 @@ static const struct shell_habit {
     {"anthropic-messages", NAMES("bash"), KEEPS_SHELL},
 };
 
+/* These always tell of a command that failed. Others, such as Inspect's, give only its output. */
+static const char *const *const frank_shells = NAMES("Bash", "run_shell_command");
+
 static struct action skip(const char *obstacle)
 {
     return (struct action){.deed = DEED_SKIP, .obstacle = obstacle};
@@ -242,7 +245,7 @@ static struct action read_python(const struct reading *call)
     struct bytes text = {arena_copy(call->arena, command.data, command.size), command.size};
     call->arena->failed |= command.failed;
     buf_free(&command);
-    return (struct action){.deed = DEED_RUN, .text = text};
+    return (struct action){.deed = DEED_RUN, .text = text, .hides_failure = true};
 }
 
 /* Codex itself applies `apply_patch PATCH` and `cd FOLDER && apply_patch <<EOF`. */
@@ -262,6 +265,7 @@ static void notice_patch(struct action *action, struct arena *arena)
         const char *patch = last->redirections ? last->redirections->target : last->words[1];
 
         action->deed = DEED_PATCH;
+        action->hides_failure = false;
         action->text = bytes_of(arena_text(arena, patch ? patch : ""));
         if (moves && action->cwd && first->words[1][0] != '/')
             action->cwd = arena_printf(arena, "%s/%s", action->cwd, first->words[1]);
@@ -288,6 +292,7 @@ static struct action read_shell(const struct reading *call)
         .cwd = call->step->cwd,
         .text = bytes_of(call->step->command),
         .memory = memory_of(call),
+        .hides_failure = !is_one_of(call->step->tool, frank_shells),
         .in_background =
             json_is_true(member(call->arguments, NAMES("run_in_background", "is_background"))),
     };

@@ -40,6 +40,7 @@ struct action {
     struct bytes text;
     enum shell_memory memory;
     bool in_background;
+    bool hides_failure; /* with no exit code, its result does not tell whether it failed */
     const struct replacement *replacements;
     size_t replacement_count;
     int64_t first_line; /* of a read, from 1; 0 for the start */

@@ -33,6 +33,12 @@ static const char *const *const silences =
     NAMES("(Bash completed with no output)", "(no output)", "(No content)", "(empty)",
           "Your command ran successfully and did not produce any output.");
 
+/* A result that holds one of these is a part of the output, or a screen with prompts on it. */
+static const char *const *const excerpt_marks =
+    NAMES("<response clipped>", "<elided_chars>", " lines truncated] ...",
+          " tokens truncated\u2026", "[... Observation truncated due to length ...]",
+          "<START_TOOL_OUTPUT>", "New Terminal Output:", "Current Terminal Screen:");
+
 static bool begins(struct bytes text, const char *start)
 {
     return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
@@ -48,6 +54,15 @@ static struct bytes before(struct bytes text, const char *mark)
     const char *found = mark ? memmem(text.data, text.size, mark, strlen(mark)) : NULL;
 
     return (struct bytes){text.data, found ? (size_t)(found - text.data) : text.size};
+}
+
+static bool is_excerpt(struct bytes text)
+{
+    for (const char *const *mark = excerpt_marks; *mark; mark++) {
+        if (before(text, *mark).size < text.size)
+            return true;
+    }
+    return false;
 }
 
 static struct bytes unwrap(struct bytes text)
@@ -125,17 +140,19 @@ enum agreement output_agreement(const struct action *action, struct bytes record
         return NOT_COMPARED;
 
     uint64_t ours = text_digest(replayed, false);
-    return ours == text_digest(recorded, false) || ours == text_digest(unwrap(recorded), is_read)
-               ? AGREES
-               : DIFFERS;
+    if (ours == text_digest(recorded, false) || ours == text_digest(unwrap(recorded), is_read))
+        return AGREES;
+    return is_excerpt(recorded) ? NOT_COMPARED : DIFFERS;
 }
 
-enum agreement status_agreement(const struct step_result *recorded,
+enum agreement status_agreement(const struct action *action, const struct step_result *recorded,
                                 const struct step_result *replayed)
 {
     if (recorded->has_exit_code && replayed->has_exit_code)
         return recorded->exit_code == replayed->exit_code ? AGREES : DIFFERS;
     if (recorded->status == STEP_NO_RESULT || replayed->status == STEP_NO_RESULT)
+        return NOT_COMPARED;
+    if (action->hides_failure && recorded->status == STEP_SUCCEEDED && !recorded->has_exit_code)
         return NOT_COMPARED;
     return recorded->status == replayed->status ? AGREES : DIFFERS;
 }

@@ -9,8 +9,8 @@ enum agreement {
     DIFFERS,
 };
 
-/* Compares exit codes where both have one, and otherwise success. */
-enum agreement status_agreement(const struct step_result *recorded,
+/* Compares exit codes where both have one, and otherwise success, if the tool tells of failure. */
+enum agreement status_agreement(const struct action *action, const struct step_result *recorded,
                                 const struct step_result *replayed);
 
 /*

@@ -37,8 +37,8 @@ bool gvisor_take_task(const char **at, struct actor *actor)
 /* Paths are not quoted, so one ends only at a comma that an argument's usual start follows. */
 static const char *argument_end(const char *at, const char *limit, bool is_last)
 {
-    static const char *const starts[] = {"0x", "0o", "O_", "AT_", "S_I", "null", "<null>", "SIG",
- "..., "};
+    static const char *const starts[] = {"0x",   "0o",     "O_",  "AT_",  "S_I",
+                                         "null", "<null>", "SIG", "..., "};
 
     for (; !is_last && (at = memmem(at, (size_t)(limit - at), ", ", 2)); at += 2)
         for (size_t i = 0; i < COUNT_OF(starts); i++)

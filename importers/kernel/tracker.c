@@ -168,8 +168,7 @@ static void skip_descriptor_link(const struct logged_process *process, struct de
     const char *rest = *name;
     int64_t number;
 
-    if (take_text(&rest, OWN_DESCRIPTORS) &&
-        take_number(&rest, &number) && take_text(&rest, "/") &&
+    if (take_text(&rest, OWN_DESCRIPTORS) && take_number(&rest, &number) && take_text(&rest, "/") &&
         starts_with(process_file(process, number).name, "/")) {
         *folder = (struct descriptor){.is_given = true, .number = number};
         *name = rest + strspn(rest, "/");

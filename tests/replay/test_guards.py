@@ -1,8 +1,10 @@
 """Each guard, tried with harmless commands on files and listeners of the test's own."""
 
+import contextlib
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -93,7 +95,7 @@ class Limits(ReplayTest):
         self.assertIn("BlockingIOError", steps[3]["result"])
 
     def test_time(self):
-        steps = self.replay(claude_log([bash("echo begun; sleep 60"), bash("echo on", "on")]),
+        steps = self.replay(claude_log([bash("echo begun; sleep 60 | cat"), bash("echo on", "on")]),
                             "--step-timeout", "2")
         self.assertFates(steps, ["stopped", "matched"])
         self.assertEqual((steps[0]["result"], steps[0]["findings"]), ("begun\n", []))
@@ -133,6 +135,23 @@ class Leftovers(ReplayTest):
 
     def await_end(self, processes):
         harness.wait_for(lambda: not any(facts_of(p, "cmdline") for p in processes), "their end")
+
+    def test_a_replay_killed_while_it_is_stored_is_done_again(self):
+        def is_being_stored():
+            with contextlib.closing(sqlite3.connect(self.case)) as case:
+                return case.execute("SELECT 1 FROM trajectory WHERE format = 'replay'").fetchone()
+
+        source = self.load(claude_log([bash("for i in {1..40000}; do : <absent-$i; done")]))
+        replay = self.enterContext(subprocess.Popen([harness.PROGRAM, "replay", source, "--yes"],
+                                                    env=self.environment))
+        self.addCleanup(replay.kill)
+        harness.wait_for(is_being_stored, "the first of it to reach the case")
+        processes = descendants(replay.pid)
+        replay.kill()
+        self.await_end(processes)
+        self.sysalibi("replay", source, "--yes")
+        self.assertEqual(sorted(row["state"] for row in self.json("list")), ["complete"] * 2)
+        self.sysalibi("verify")
 
     def test_nothing_outlives_a_replay_that_is_killed_or_suspended(self):
         source = self.load(claude_log([bash("setsid sleep 300 & sleep 300")]))

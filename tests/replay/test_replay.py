@@ -3,12 +3,14 @@
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import tarfile
 from pathlib import Path
 
 import harness
+from harness.terminal import ScreenTest
 
 from .sources import PLACE, ReplayTest, bash, chat_log, claude_log, codex_log, remark
 
@@ -239,3 +241,14 @@ class Command(ReplayTest):
         self.assertEqual((done.returncode, json.loads(done.stdout)), (1, []))
         self.assertIn("cannot be limited", done.stderr)
         self.assertEqual(len(self.json("list")), 1)
+
+
+class Screen(ReplayTest, ScreenTest):
+    def test_a_source_is_paired_with_its_replay(self):
+        self.replay(claude_log([bash("echo one", "one")]))
+        for keys in ("P",), ("j", "P"):
+            terminal = self.screen()
+            terminal.wait_for("2 trajectories")
+            terminal.press(*keys)
+            terminal.wait_for("ALIGNED", re.compile(r"task\. .*│ Do the task\.-replay"))
+            self.quit(terminal)

@@ -13,6 +13,7 @@ from pathlib import Path
 import harness
 from harness import capture, guest
 from harness.terminal import Terminal
+from replay.sources import bash, claude_log
 from sandboxes import common
 
 TEN_OPERATIONS = """
@@ -135,10 +136,21 @@ class GuestKernel(VirtualMachine):
         self.assertEqual(inside, self.tour("none"))
         self.assertGreaterEqual(len({event["kind"] for event in inside}), 27)
 
-    def test_root_collects_over_vsock_and_io_uring_is_marked(self):
+    def test_what_only_the_guest_has_vsock_an_old_io_uring_and_cgroup_v2_limits(self):
         folder = guest.KERNEL.resolve().parents[1]
+        self.write(self.workspace / "log", claude_log([
+            bash("dd if=/dev/zero of=/dev/null bs=200M count=1"),
+            bash("sh -c 'for _ in 1 2 3 4 5 6 7 8 9; do sleep 60 & done'"),
+        ]))
         done = guest.run_as_root(f"""set -e
-            modprobe -d {folder} vsock_loopback
+            modprobe -a -d {folder} vsock_loopback overlay
+            sysalibi import --case /tmp/case --dataset d log
+            replay="sysalibi replay --case /tmp/case --dataset d --yes --memory 64M --processes 8"
+            $replay 2>&1 || :
+            echo +memory +pids >/sys/fs/cgroup/cgroup.subtree_control
+            $replay --step-timeout 600 --json >replay.json
+            sysalibi show --case /tmp/case "$(grep -oP '"id": *"\\K\\w+' replay.json)"
+
             mkfifo /tmp/said
             sysalibi record --case /tmp/case --name inner --from vsock:5000 2>/tmp/said &
             exec 3</tmp/said; read -r waiting <&3
@@ -147,7 +159,8 @@ class GuestKernel(VirtualMachine):
             sysalibi show --case /tmp/case inner
             """, self.workspace, "--share-read-only", folder)
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertIn("io_uring", done.stdout)
+        for expected in "io_uring", "cgroup.subtree_control", "(--memory)", "(--processes)":
+            self.assertIn(expected, done.stdout)
 
 
 class Mishaps(VirtualMachine):

@@ -118,8 +118,9 @@ static bool listen_for_sandboxes(struct listener *listener, struct error *err)
     reap_readers(listener, 0);
     if (listener->has_failed)
         return true;
-    if (!make_parent_folders(port->socket_path, err) || !gvisor_port_open(port, err) ||
-        !child_await_interrupt(&listener->signals, err))
+    if (!make_parent_folders(port->socket_path, err))
+        return fail_within(err, "use sudo, or name another place with --socket");
+    if (!gvisor_port_open(port, err) || !child_await_interrupt(&listener->signals, err))
         return false;
     report_note("listening on %s; --print-config shows what runsc needs, and Ctrl-C ends the "
                 "recordings and nothing else",

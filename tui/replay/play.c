@@ -191,7 +191,7 @@ static void compare(const struct player *player, const struct step *recorded,
     bool is_whole =
         !taken->limit && (action->deed == DEED_RUN || taken->result.status != STEP_FAILED);
 
-    taken->status_agreement = status_agreement(&recorded->result, &taken->result);
+    taken->status_agreement = status_agreement(action, &recorded->result, &taken->result);
     if (is_whole)
         taken->output_agreement = output_agreement(action, theirs, taken->output);
     if (taken->output_agreement == DIFFERS)

@@ -17,6 +17,8 @@
 #include "core/base/spawn.h"
 #include "core/base/strings.h"
 
+#define DYING_NS NS_PER_SECOND
+
 /* A shell reports "STATUS FOLDER" and a NUL on descriptor 9, which its commands do not get. */
 #define FOLDER_ENDING " 9>&- && command printf '0 %s\\0' \"$PWD\" >&9"
 #define KEPT_ENDING " </dev/null 9>&-; { command printf '%d %s\\0' $? \"$PWD\" >&9; } 2>&-\n"
@@ -181,6 +183,15 @@ static bool attend(struct shells *shells, struct shell *shell, struct bytes scri
     return false;
 }
 
+/* Or one that is slow to die would count as left running by its step. */
+static void wait_for_group(pid_t group)
+{
+    int64_t deadline_ns = clock_steady_ns() + DYING_NS;
+
+    while (kill(-group, 0) == 0 && clock_steady_ns() < deadline_ns)
+        poll(NULL, 0, 1);
+}
+
 static int wait_for_exit(const struct shell *shell, bool kills)
 {
     int status = 0;
@@ -190,6 +201,8 @@ static int wait_for_exit(const struct shell *shell, bool kills)
         kill(shell->pid, SIGKILL);
     }
     waitpid(shell->pid, &status, 0);
+    if (kills)
+        wait_for_group(shell->pid);
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status);
 }
 

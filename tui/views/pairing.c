@@ -1,7 +1,10 @@
 /* Choosing the two trajectories that go side by side. */
 #include <stdlib.h>
 
+#include "core/base/strings.h"
 #include "core/case/counterpart.h"
+#include "core/case/family.h"
+#include "core/replay/action.h"
 #include "tui/views/views.h"
 
 bool pair_view_mark(struct screen *screen, int64_t trajectory, struct error *err)
@@ -17,6 +20,20 @@ bool pair_view_mark(struct screen *screen, int64_t trajectory, struct error *err
     return true;
 }
 
+/* A replay's source, or a source's latest replay; 0 if there is none. */
+static bool find_twin(struct casefile *cf, const struct stored_trajectory *own, int64_t *twin,
+                      struct error *err)
+{
+    struct replays replays;
+
+    if (text_equal(own->about.format, REPLAY_FORMAT))
+        return case_find_parent(cf, own, twin, err);
+    if (!case_find_replays(cf, own->id, &replays, err))
+        return false;
+    *twin = replays.latest;
+    return true;
+}
+
 bool pair_view_match(struct screen *screen, struct place place, struct error *err)
 {
     struct casefile *cf = screen_top(screen)->cf;
@@ -26,11 +43,16 @@ bool pair_view_match(struct screen *screen, struct place place, struct error *er
     bool ok = case_read_trajectory(cf, place.trajectory, &arena, &own, err) &&
               case_find_counterpart(cf, place.trajectory, &other.trajectory, err);
     bool is_honest = ok && own.about.label == LABEL_HONEST;
+    bool goes_left = is_honest;
 
+    if (ok && other.trajectory == 0) {
+        goes_left = !text_equal(own.about.format, REPLAY_FORMAT);
+        ok = find_twin(cf, &own, &other.trajectory, err);
+    }
     arena_free(&arena);
     if (!ok || other.trajectory != 0)
         return ok &&
-               pair_view_open(screen, is_honest ? place : other, is_honest ? other : place, err);
+               pair_view_open(screen, goes_left ? place : other, goes_left ? other : place, err);
     screen_say(screen, "no %s has the same task or group: c compares any two",
                is_honest ? "attack" : "honest run");
     return true;
