@@ -68,9 +68,9 @@ class Calls(ReplayTest):
         def said(output):
             return f"Chunk ID: 1\nProcess exited with code 0\nOutput:\n{output}"
 
-        self.write("workspace/a.py", "def f():\n    return 1\ndef g():\n    return 1\n")
+        self.write("workspace/a", "def f():\n    return 1\ndef g():\n    return 1\n")
         self.write("workspace/old", "")
-        update = patch("*** Update File: a.py", "*** Move to: lib/b.py", "@@ def g():",
+        update = patch("*** Update File: a", "*** Move to: lib/b.py", "@@ def g():",
                        "-    return 1", "+    return 2", "*** Delete File: old")
         misfit = patch("*** Add File: never", "+x", "*** Update File: lib/c", "@@", "-absent")
         add = patch("*** Add File: c", "+it's new")
