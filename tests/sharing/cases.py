@@ -31,7 +31,7 @@ OF = "JOIN trajectory t ON t.key = trajectory"
 
 
 def session(name, commands, **members):
-    records = [claude("user", "u", "Do the task.")]
+    records = [claude("user", "u", " ".join(["Do task", name, *members]))]
     for number, command in enumerate(commands):
         records += [claude_call(f"a{number}", command),
                     claude_result(f"r{number}", f"a{number}", "done")]

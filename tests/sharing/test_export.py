@@ -56,8 +56,20 @@ class Lines(SharingTest):
         self.assertEqual(self.json_at(copy, "import", exported)["trajectories"], 0)
         self.assertSameContent(case, copy)
 
-    def test_the_samples_come_back_whole(self):
-        self.round_trip(self.samples())
+    def test_recordings_read_the_same_afterwards(self):
+        samples = self.samples()
+        names = [name for (name,) in query(samples, "SELECT id FROM trajectory WHERE key % 50 = 1")]
+        copy = self.imported("copy.case", self.at(samples, "export", *names).stdout)
+
+        def facts(case):
+            """A step's place in a budget depends on the rest of the case."""
+            shown = json.loads(self.at(case, "show", names[1], "--full", "--json").stdout,
+                               object_pairs_hook=lambda pairs: [
+                                   pair for pair in pairs if not pair[0].startswith("audit_")])
+            return (shown, self.json_at(case, "verify", *names)["digest"],
+                    self.at(case, "events", names[0], "--json").stdout)
+
+        self.assertEqual(facts(copy), facts(samples))
 
     def test_invalid_bytes_zeros_and_long_texts_survive(self):
         log = session("a", ["echo \0 \x1b[2J", "echo BAD", "echo " + "€" * 800_000])

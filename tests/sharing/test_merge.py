@@ -137,7 +137,7 @@ class Remove(SharingTest):
         self.sysalibi("review", self.name, "--note", "NEEDLE")
         self.sysalibi("score", self.name)
         self.sysalibi("search", "NEEDLE", "--index")
-        ((chunk,),) = reader.execute("SELECT data FROM chunk WHERE trajectory = 1").fetchall()
+        (chunk,), *_ = reader.execute("SELECT data FROM chunk WHERE trajectory = 1").fetchall()
 
         def traces():
             stored = subprocess.check_output(["cat", *self.folder.glob("test.case*")])

@@ -20,10 +20,11 @@ def chat(*answers):
 
 class Shards(SharingTest):
     def in_parallel(self, *words):
-        subprocess.run(["parallel", "--will-cite", "--quote", "--jobs", "3", PROGRAM, *words,
-                        "--shard", "{}/3", "--case", "{}.case", ":::", *map(str, SHARDS)],
-                       cwd=self.folder, env=self.environment, check=True, timeout=300,
-                       stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        command = ["parallel", "--will-cite", "--quote", "--jobs", "3", PROGRAM, *words,
+                   "--shard", "{}/3", "--case", "{}.case", ":::", *map(str, SHARDS)]
+        done = subprocess.run(command, cwd=self.folder, env=self.environment, timeout=300,
+                              check=False, stdin=subprocess.DEVNULL, capture_output=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
         return [self.folder / f"{shard}.case" for shard in SHARDS]
 
     def merged(self, cases):
