@@ -76,7 +76,7 @@ INSERT INTO word SELECT 'kind', * FROM (VALUES
 INSERT INTO word SELECT 'event flag', * FROM (VALUES
     (1, 'cut'), (2, 'directory'), (4, 'create'), (8, 'truncates'), (16, 'append'),
     (32, 'also-read'), (64, 'exchange'), (128, 'script'), (256, 'deleted'), (512, 'unconnected'),
-    (32768, 'preexisting'));
+    (1024, 'from-lsm'), (2048, 'denied'), (4096, 'would-deny'), (32768, 'preexisting'));
 INSERT INTO word SELECT 'error', * FROM (VALUES
     (1, 'EPERM'), (2, 'ENOENT'), (3, 'ESRCH'), (4, 'EINTR'), (5, 'EIO'), (6, 'ENXIO'), (7, 'E2BIG'),
     (8, 'ENOEXEC'), (9, 'EBADF'), (10, 'ECHILD'), (11, 'EAGAIN'), (12, 'ENOMEM'), (13, 'EACCES'),

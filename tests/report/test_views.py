@@ -54,7 +54,6 @@ def enum_words(name):
 class Views(ProgramTest):
     def query(self, sql, *values):
         with editing(self.case) as case:
-            case.execute("PRAGMA trusted_schema = OFF")
             case.text_factory = lambda data: data.decode(errors="backslashreplace")
             case.row_factory = sqlite3.Row
             return [dict(row) for row in case.execute(sql, values)]

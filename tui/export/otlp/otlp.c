@@ -53,9 +53,11 @@ static bool write_otlp(const struct invocation *call, struct casefile *cf,
 
     http_close(collector.http);
     if (ok || collector.accepted > 0)
-        report_note("the collector accepted %" PRId64 " %s", collector.accepted, noun(collector.accepted));
+        report_note("the collector accepted %" PRId64 " %s", collector.accepted,
+                    noun(collector.accepted));
     if (ok && collector.rejected > 0)
-        return fail(err, "the collector rejected %" PRId64 " %s", collector.rejected, noun(collector.rejected));
+        return fail(err, "the collector rejected %" PRId64 " %s", collector.rejected,
+                    noun(collector.rejected));
     return ok;
 }
 
