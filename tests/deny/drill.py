@@ -63,7 +63,7 @@ class Drill(ExitStack):
         self.plant(["r/key", "r/plain", "r/vault/inner/public/a", "w/notes", "w/kept/scratch/a",
                     "spare", *(f"{folder}/{name}" for folder in ("r/vault", "w/kept")
                                for name in "abcdefghijkz")])
-        self.plant(["x/tool", "x/plain", "x/tools/safe", *(f"x/tools/{name}" for name in "abcdefz")],
+        self.plant(["x/tool", "x/plain", *(f"x/tools/{name}" for name in ("safe", *"abcdefz"))],
                    Path("/bin/true").read_bytes())
         self.plant(["x/tools/script"], b"#!/bin/sh\n")
         for link, target in ("old-r", "r/vault/z"), ("old-w", "w/kept/z"), ("old-x", "x/tools/z"):
