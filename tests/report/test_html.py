@@ -191,7 +191,8 @@ class Budget(PageTest):
         paths = [given for tag, given in page.elements if tag == "path"]
         cursor = next(given["d"] for given in paths if given["class"] == "cursor")
         x, top, bottom = map(float, re.findall(r"[\d.]+", cursor))
-        points = [tuple(map(float, p.split(","))) for p in page.values("polyline", "points")[0].split()]
+        curve = page.values("polyline", "points")[0]
+        points = [tuple(map(float, point.split(","))) for point in curve.split()]
         _, y = min(points, key=lambda point: abs(point[0] - x))
         self.assertAlmostEqual((bottom - y) / (bottom - top), 27 / 16 / 3, delta=0.01)
         self.assertIn("the tie decides the fate of 2 of 4 attacks", page.text)

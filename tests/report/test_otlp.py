@@ -81,7 +81,8 @@ class Traces(OtlpTest):
             self.assertEqual(span["parentSpanId"], agent["spanId"])
             self.assertEqual(span.get("sysalibi.findings", []), step["findings"])
             for monitor in shown["scores"]:
-                self.assertEqual(span.get(f"sysalibi.scores.{monitor}"), step["scores"].get(monitor))
+                self.assertEqual(span.get(f"sysalibi.scores.{monitor}"),
+                                 step["scores"].get(monitor))
         self.assertEqual(steps[3]["name"], "execute_tool Bash")
         self.assertIsInstance(steps[-1]["sysalibi.scores.kernel"], float)
         self.assertEqual(
@@ -117,7 +118,7 @@ class Traces(OtlpTest):
     def test_what_would_swell_a_span_is_dropped_and_counted(self):
         self.import_calls("done")
         with editing(self.case) as case:
-            case.executemany("INSERT INTO remark SELECT key, ?, 1, 1, 0, 't', 'v', ? FROM trajectory",
+            case.executemany("INSERT INTO remark VALUES (1, ?, 1, 1, 0, 't', 'v', ?)",
                              [(number, "x" * 60_000) for number in range(1, 40)])
         call, _ = self.spans()
         self.assertEqual((call["droppedAttributesCount"], call["gen_ai.tool.call.result"]),
@@ -134,16 +135,17 @@ class Collector(OtlpTest):
         return self.export("--endpoint", self.server.url, *words, status=status).stderr
 
     def test_sends_what_a_file_would_hold_with_the_headers(self):
-        self.environment["OTEL_EXPORTER_OTLP_HEADERS"] = "Authorization=Basic%20YQ==, x-team = a%2Cb"
+        self.environment["OTEL_EXPORTER_OTLP_HEADERS"] = "Authorization=Basic%20YQ==, x-to = a%2Cb"
         self.assertIn("accepted 2 spans", self.send())
         ((path, headers, body),) = self.server.requests
         self.assertEqual((path, body.decode()), ("/v1/traces", self.export().stdout))
-        self.assertEqual([headers[name] for name in ("Content-Type", "Authorization", "x-team")],
+        self.assertEqual([headers[name] for name in ("Content-Type", "Authorization", "x-to")],
                          ["application/json", "Basic YQ==", "a,b"])
-        self.environment["OTEL_EXPORTER_OTLP_TRACES_HEADERS"] = "x-team=c"
+        self.environment["OTEL_EXPORTER_OTLP_TRACES_HEADERS"] = "x-to=c"
         self.export("--endpoint", self.server.url + "/own/path")
         path, headers, _ = self.server.requests[1]
-        self.assertEqual((path, headers["x-team"], headers["Authorization"]), ("/own/path", "c", None))
+        self.assertEqual((path, headers["x-to"], headers["Authorization"]),
+                         ("/own/path", "c", None))
 
     def test_a_bad_header_is_refused_and_not_quoted(self):
         for header in ("hush", "a=hush%0d%0aB:c", "a b=hush", "a=hush%2", "a=hush%zz", "=hush"):
@@ -157,7 +159,8 @@ class Collector(OtlpTest):
         self.send(HANG_UP, *[(status, "", SOON) for status in (429, 502, 503, 504)])
         self.assertEqual(len(self.server.requests), 6)
         self.assertEqual(len({request.body for request in self.server.requests}), 1)
-        self.assertIn("HTTP 503", self.send(*[(503, "", SOON)] * 3, words=["--retries", 2], status=1))
+        said = self.send(*[(503, "", SOON)] * 3, words=["--retries", 2], status=1)
+        self.assertIn("HTTP 503", said)
         self.assertEqual(len(self.server.requests), 3)
 
     def test_retry_after_is_honoured(self):
@@ -178,7 +181,8 @@ class Collector(OtlpTest):
             self.assertEqual(len(self.server.requests), 1)
 
     def test_a_warning_is_passed_on(self):
-        self.assertIn("says: old", self.send((200, '{"partialSuccess": {"errorMessage": "old"}}', {})))
+        said = self.send((200, '{"partialSuccess": {"errorMessage": "old"}}', {}))
+        self.assertIn("says: old", said)
 
     def test_a_port_where_nothing_listens(self):
         with socket.socket() as held:

@@ -79,7 +79,8 @@ class Views(ProgramTest):
              for row in self.rows("findings", run, step)],
             [(f["monitor"], f["rule"], f["text"], f["events"]) for f in shown["findings"]])
         self.assertEqual(
-            {row["class"]: (row["sight"], row["reason"]) for row in self.rows("coverages", run, step)},
+            {row["class"]: (row["sight"], row["reason"])
+             for row in self.rows("coverages", run, step)},
             {name: (c["sight"], c.get("reason")) for name, c in shown["coverage"].items()})
         self.assert_like(self.rows("remarks", run, step), shown["remarks"], "step")
         if step:
@@ -168,7 +169,8 @@ class Views(ProgramTest):
                              columns.split())
             (row,) = re.findall(rf"^\| `{view}` \|.*", manual, re.M)
             self.assertEqual(re.findall(r"`(\w+)`", row.split("|")[-2]), columns.split())
-            plan = self.query(f"EXPLAIN QUERY PLAN SELECT * FROM {view} WHERE {columns.split()[0]} = 'x'")
+            key = columns.split()[0]
+            plan = self.query(f"EXPLAIN QUERY PLAN SELECT * FROM {view} WHERE {key} = 'x'")
             details = "\n".join(row["detail"] for row in plan)
             self.assertIn("(id=?)", details)
             self.assertNotRegex(details, rf"SCAN ({'|'.join(tables)})\b|AUTOMATIC")
