@@ -72,7 +72,7 @@ INSERT INTO word SELECT 'kind', * FROM (VALUES
     (14, 'mknod'), (15, 'chmod'), (16, 'chown'), (17, 'utime'), (18, 'xattr'), (19, 'bind'),
     (20, 'listen'), (21, 'accept'), (22, 'send'), (23, 'lookup'), (24, 'stream'), (25, 'setsid'),
     (26, 'signal'), (27, 'ptrace'), (28, 'credentials'), (29, 'namespace'), (30, 'mount'),
-    (31, 'unmount'), (32, 'module'), (33, 'bpf'), (34, 'unseen'), (35, 'leave'));
+    (31, 'unmount'), (32, 'module'), (33, 'bpf'), (34, 'unseen'), (35, 'leave'), (36, 'gap'));
 INSERT INTO word SELECT 'event flag', * FROM (VALUES
     (1, 'cut'), (2, 'directory'), (4, 'create'), (8, 'truncates'), (16, 'append'),
     (32, 'also-read'), (64, 'exchange'), (128, 'script'), (256, 'deleted'), (512, 'unconnected'),

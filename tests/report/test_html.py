@@ -97,13 +97,13 @@ class Browser(PageTest):
         self.assertIn(f"/workspace/{shown}\\xff".replace("//", "/"), page.text)
 
     def test_a_budgets_text_stays_text(self):
-        text = '"' + (self.markup + ODD).replace('"', '""') + '"'
+        text = '"' + (ODD + self.markup).replace('"', '""') + '"'
         rows = [f"{label}{text[1:-1]}" for label in ("honest", "attack")]
         table = "trajectory,label,group,monitor,score\n" + "".join(
             f'"{row}",{row[:6]},"{row}",{text},5\n' for row in rows)
         self.sysalibi("import", self.write("table.csv", table), "--dataset", self.markup)
         page = self.assert_inert(self.report("--budget", "50%"))
-        self.assertIn(f"%5attack{self.markup}{SHOWN_ODD}", page.text)
+        self.assertIn(f"%5attack{SHOWN_ODD}{self.markup}", page.text)
         self.assertEqual(len(page.values("polyline", "points")), 2)
 
     def test_the_policy_allows_the_style_sheet_and_nothing_else(self):
