@@ -182,6 +182,7 @@ SELECT t.id AS trajectory, e.number AS event, nullif(l.step, 0) AS step,
        CASE WHEN kind = 24 THEN
            CASE value WHEN 0 THEN 'stdin' WHEN 1 THEN 'stdout' WHEN 2 THEN 'stderr' END
        END AS stream,
+       CASE WHEN kind = 36 THEN time_ns - max(min(value, time_ns), 0) END AS since_ns,
        CASE WHEN flags THEN (SELECT group_concat(text, ' ') FROM word w
                              WHERE topic = 'event flag' AND w.number & flags) END AS flags
 FROM listed t CROSS JOIN event e ON e.trajectory = t.key

@@ -20,7 +20,7 @@ COLUMNS = {
              " end_ns failed exit_code flags",
     "events": "trajectory event step link time_ns last_ns count kind pid process_start_ns ppid"
               " program path named to_path address argv detail error status signal bytes size mode"
-              " target stream flags",
+              " target stream since_ns flags",
     "processes": "trajectory pid start_ns ppid parent_start_ns program events last_event status"
                  " signal",
     "scores": "trajectory step monitor score echo reason digest",
