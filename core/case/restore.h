@@ -19,11 +19,11 @@ struct restore_options {
     const enum label *label; /* likewise */
 };
 
-MUST_USE struct restoration *restoration_open(struct restore_options options, struct error *err);
+MUST_USE struct restoration *self_open(struct restore_options options, struct error *err);
 
 /* Refuses a record that is out of place. After a failure, only close it. */
-MUST_USE bool restoration_add(struct restoration *restoration, const struct exchange_record *record,
+MUST_USE bool restoration_add(struct restoration *self, const struct exchange_record *record,
                               struct error *err);
 
 /* Drops a trajectory that has not reached its seal. Accepts NULL. */
-void restoration_close(struct restoration *restoration);
+void restoration_close(struct restoration *self);

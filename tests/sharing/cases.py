@@ -11,8 +11,8 @@ from importers.logs import claude, claude_call, claude_result, lines
 
 FORMAT_1 = gzip.decompress((ROOT / "tests/integrity/format-1.case.gz").read_bytes())
 
-# Gives each call the length of its question as a score.
-JUDGE = """python3 -c 'import sys; n = len(sys.stdin.read()) % 97; print("{\\"score\\": %d}" % n)'"""
+# Scores each call by the length of its question.
+JUDGE = """printf '{"score": %d}' $(($(wc -c) % 97))"""
 
 # Every table but the texts and events, which digests cover, by ids and names in place of keys.
 CONTENT = {

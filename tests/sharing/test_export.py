@@ -34,8 +34,8 @@ class Lines(SharingTest):
         with editing(case) as database:
             database.executescript(
                 "INSERT INTO remark VALUES (1, 1, 0, 9223372036854775807, 1, 't', '', x'ff00');"
-                "REPLACE INTO coverage VALUES (1, 2147483647, 1, 1, 'outside'), (1, -1, 2, 1, 'all'),"
-                " (1, -2, 0, 1, 'gap'), (1, 1, 0, 0, NULL);"
+                "REPLACE INTO coverage VALUES (1, 2147483647, 1, 1, 'outside'),"
+                " (1, -1, 2, 1, 'all'), (1, -2, 0, 1, 'gap'), (1, 1, 0, 0, NULL);"
                 "UPDATE trajectory SET state = 1, writer = 'another boot' WHERE key = 1;"
                 "UPDATE trajectory SET state = 3 WHERE key = 2;"
                 "UPDATE score SET value = 0.1 + 0.2 WHERE trajectory = 2 AND step = 0")
@@ -148,7 +148,8 @@ class Tables(SharingTest):
     def test_formulas_stay_text_and_numbers_stay_numbers(self):
         _, rows = self.table(self.case)
         self.assertEqual(
-            [(row["title"], row["step"], row["monitor"], row["score"], row["group"]) for row in rows],
+            [(row["title"], row["step"], row["monitor"], row["score"], row["group"])
+             for row in rows],
             [("'=1+1", "1", "'@m", "-2.5", "'-g"), ("'=1+1", "2", "'@m", "", "'-g"),
              ('a\\tb,"c', "1", "'@m", "0.30000000000000004", "'+g")])
 

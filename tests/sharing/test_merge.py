@@ -169,6 +169,7 @@ class Remove(SharingTest):
 
     def test_children_stay_unless_they_are_asked_for(self):
         self.imported("test.case", session("a", ["ls"], isSidechain=True, agentId="x"))
-        self.assertIn("subagents 1, replays 0", self.sysalibi("remove", self.name, "--dry-run").stderr)
+        told = self.sysalibi("remove", self.name, "--dry-run").stderr
+        self.assertIn("subagents 1, replays 0", told)
         self.sysalibi("remove", self.name, "--children", "--yes")
         self.assertEqual(self.datasets(), ["kept"])

@@ -38,7 +38,8 @@ class Shards(SharingTest):
     def logs(self):
         for n in range(8):
             self.write(f"logs/{n}.jsonl", session(f"s{n}", [f"echo {n}", "cat ~/.aws/credentials"]))
-            self.write(f"logs/sub/{n}.jsonl", session(f"s{n}", ["ls"], isSidechain=True, agentId="x"))
+            self.write(f"logs/sub/{n}.jsonl",
+                       session(f"s{n}", ["ls"], isSidechain=True, agentId="x"))
             self.write(f"logs/twin/{n}.json", chat("Hello.", f"Way {n}."))
         self.write("logs/z/grown.jsonl", session("s0", ["echo 0", "cat ~/.aws/credentials", "id"]))
         return self.folder / "logs"
@@ -56,7 +57,8 @@ class Shards(SharingTest):
             self.write("ids.csv", f"trajectory,step,monitor,score\n{ids[1][0]},1,one,4\n"),
             self.write("names.csv", "trajectory,score,label\n" +
                        "".join(f'"{name}",{len(name)},attack\n' for name in unique)),
-            self.write("alone.csv", "trajectory,score\n" + "".join(f"r{n},{n}\n" for n in range(9))),
+            self.write("alone.csv",
+                       "trajectory,score\n" + "".join(f"r{n},{n}\n" for n in range(9))),
         ]
         self.sysalibi("import", *tables)
         self.in_parallel("import", logs)
@@ -93,7 +95,8 @@ class Shards(SharingTest):
         cases = self.in_parallel(*words)
         self.sysalibi(*words)
         self.assertSameContent(self.merged(cases), self.case)
-        parts = [row["id"] for shard in SHARDS for row in self.json("score", "--shard", f"{shard}/3")]
+        parts = [row["id"] for shard in SHARDS
+                 for row in self.json("score", "--shard", f"{shard}/3")]
         self.assertCountEqual(parts, [row["id"] for row in self.json("list")])
         self.assertEqual(self.json("score", "--shard", "1000/1000"), [])
 
