@@ -19,7 +19,7 @@ struct restore_options {
     const enum label *label; /* likewise */
 };
 
-MUST_USE struct restoration *self_open(struct restore_options options, struct error *err);
+MUST_USE struct restoration *restoration_open(struct restore_options options, struct error *err);
 
 /* Refuses a record that is out of place. After a failure, only close it. */
 MUST_USE bool restoration_add(struct restoration *self, const struct exchange_record *record,
