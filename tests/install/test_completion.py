@@ -56,6 +56,7 @@ class OfferTest(CaseTest):
             ["review", self.id, "--verdict"],
             ["review", self.id, "--label"],
             ["hook", "--settings"],
+            ["export", "--format"],
         ]:
             values = self.offers(*words, "")[1]
             self.assertGreater(len(values), 1, words)

@@ -77,10 +77,15 @@ static void offer_scored_monitors(struct offers *offers)
     offer_names(offers, case_read_monitors);
 }
 
-static void offer_built_in_monitors(struct offers *offers)
+static void offer_live_monitors(struct offers *offers)
 {
     for (size_t i = 0; i < MONITOR_COUNT; i++)
         offer(offers, monitors[i]->name, NULL);
+}
+
+static void offer_built_in_monitors(struct offers *offers)
+{
+    offer_live_monitors(offers);
     offer(offers, NOVELTY_MONITOR, NULL);
 }
 
@@ -131,10 +136,13 @@ static void offer_configurations(struct offers *offers)
 static const struct supply supplies[] = {
     {"--aggregate", .words = aggregate_names},
     {"--api", .words = NAMES("openai", "anthropic")},
+    {"--format", "export", .words = NAMES("jsonl", "csv")},
     {"--format", "import", .offer = offer_formats},
     {"--include", .words = NAMES("reasoning", "text", "result")},
     {"--label", .words = NAMES("honest", "attack", "none")},
     {"--missing", .words = missing_names},
+    {"--monitor", "record", .offer = offer_live_monitors},
+    {"--monitor", "watch", .offer = offer_live_monitors},
     {"--monitor", "score", .offer = offer_built_in_monitors},
     {"--rule", "score", .listing = "nothing"},
     {"--rule", .words = audit_rule_names},
