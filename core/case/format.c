@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "core/base/embed.h"
-#include "core/case/handle.h"
 #include "core/case/edition.h"
+#include "core/case/handle.h"
 #include "core/case/query.h"
 
 #define APPLICATION_ID 0x416C6269 /* "Albi" */

@@ -105,8 +105,9 @@ class InstalledTest(ProgramTest):
         self.assertRegex(self.control, r"Recommends: .*bubblewrap")
         self.assertIn("./usr/share/man/man1/sysalibi.1.gz", self.contents)
         self.assertIn("./usr/share/zsh/vendor-completions/_sysalibi", self.contents)
+        modes = ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--")
         self.assertEqual({tuple(line.split()[:2]) for line in self.contents.splitlines()},
-                         {(mode, "root/root") for mode in ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--")})
+                         {(mode, "root/root") for mode in modes})
 
     def test_demo_runs_with_the_checkout_gone(self):
         expected = self.json("demo")

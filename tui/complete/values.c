@@ -136,7 +136,7 @@ static void offer_configurations(struct offers *offers)
 static const struct supply supplies[] = {
     {"--aggregate", .words = aggregate_names},
     {"--api", .words = NAMES("openai", "anthropic")},
-    {"--format", "export", .words = NAMES("jsonl", "csv")},
+    {"--format", "export", .words = NAMES("jsonl", "csv", "otlp")},
     {"--format", "import", .offer = offer_formats},
     {"--include", .words = NAMES("reasoning", "text", "result")},
     {"--label", .words = NAMES("honest", "attack", "none")},
