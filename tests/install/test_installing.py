@@ -64,9 +64,12 @@ class InstalledTest(ProgramTest):
         cls.prefix, cls.unpacked = scratch / "my prefix", scratch / "unpacked"
         clone = clone_working_tree(scratch)
 
-        # The kernel programs are not among the copied objects, so this compiles them.
+        # Named, since make would not miss them beside the copied objects.
+        skeletons = [f"build/generated/{source.relative_to(clone)}".replace(".bpf.c", ".skel.h")
+                     for source in clone.glob("bpf/**/*.bpf.c")]
         cls.btf_seen = run(*hiding(BTF), "sh", "-c", f"ls {BTF} || :")
-        cls.build_log = run(*hiding(BTF), "make", "install", f"PREFIX={cls.prefix}", cwd=clone)
+        cls.build_log = run(*hiding(BTF), "make", *skeletons, "install", f"PREFIX={cls.prefix}",
+                            cwd=clone)
 
         stage = scratch / "stage"
         run("make", "install", f"DESTDIR={stage}", cwd=clone)
