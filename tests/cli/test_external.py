@@ -262,6 +262,16 @@ class Monitors(ProgramTest):
         self.assertNotIn("events: 0", first)
         self.assertIn("lost: 1 events in this trajectory\n", second)
 
+    def test_show_and_events_call_a_step_from_before_the_recording_blind(self):
+        self.add_resumed_run()
+        first, second = self.json("show", self.trajectory)["steps"]
+        self.assertEqual(str(first["coverage"]).count("it ran before the recording"), 3)
+        self.assertNotIn("blind", str(second["coverage"]["file"]))
+        self.assertRegex(self.sysalibi("show", self.trajectory, "--step", 1).stdout,
+                         r"events +blind\n")
+        self.assertIn("file events: blind (it ran before the recording)",
+                      self.sysalibi("events", self.trajectory, "--step", 1).stderr)
+
     def test_novelty_skips_a_blind_step_but_not_what_came_after_it(self):
         self.add_trace("a", "honest", "/srv/f2")
         self.add_resumed_run((1, 5, "fork() = 3"), (3, 5, 'execve("/bin/od", ["od"], 0x1) = 0'),

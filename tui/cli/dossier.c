@@ -7,6 +7,7 @@
 #include "core/base/strings.h"
 #include "core/case/events.h"
 #include "core/case/review.h"
+#include "core/evidence/sight.h"
 #include "core/text/escape.h"
 #include "tui/cli/output.h"
 #include "tui/cli/records.h"
@@ -40,7 +41,7 @@ bool dossier_read(struct dossier *dossier, struct casefile *cf, int64_t trajecto
            case_read_findings(cf, range, NULL, arena, &dossier->findings, err) &&
            case_read_remarks(cf, range, arena, &dossier->remarks, err) &&
            case_read_review(cf, trajectory, step, arena, &dossier->review, err) &&
-           case_read_coverage(cf, trajectory, step, arena, dossier->coverage, err) &&
+           read_step_coverage(cf, trajectory, step, arena, dossier->coverage, err) &&
            case_count_events(cf, trajectory, step, dossier->events_by_link, err);
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/case/events.h"
 #include "core/case/read.h"
+#include "core/evidence/sight.h"
 #include "core/text/escape.h"
 #include "tui/cli/output.h"
 #include "tui/cli/records.h"
@@ -53,7 +54,7 @@ static bool report_gaps(struct casefile *cf, const struct stored_trajectory *tra
 {
     struct coverage coverage[CLASS_COUNT];
 
-    if (!case_read_coverage(cf, trajectory->key, MAX(step, 0), arena, coverage, err))
+    if (!read_step_coverage(cf, trajectory->key, MAX(step, 0), arena, coverage, err))
         return false;
     for (enum event_class class = 0; class < CLASS_COUNT; class ++) {
         if (coverage[class].sight != SIGHT_SEEN)

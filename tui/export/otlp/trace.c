@@ -8,7 +8,6 @@
 #include "core/base/strings.h"
 #include "core/case/digest.h"
 #include "core/case/events.h"
-#include "core/evidence/sight.h"
 #include "tui/cli/dossier.h"
 #include "tui/cli/output.h"
 #include "tui/cli/records.h"
@@ -211,7 +210,6 @@ static bool add_step(struct tracer *tracer, int64_t number, struct error *err)
     int64_t key = tracer->trajectory.key;
     struct dossier dossier;
     bool ok = dossier_read(&dossier, tracer->cf, key, number, excerpt, err) &&
-              read_step_coverage(tracer->cf, key, number, &dossier.arena, dossier.coverage, err) &&
               add_spans_of(tracer, &dossier, err);
 
     dossier_free(&dossier);
