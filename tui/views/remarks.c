@@ -34,6 +34,18 @@ static void add_those(struct document *document, const struct remark_list *remar
     }
 }
 
+/* Routine remarks on the whole run would crowd every step's events. */
+static void drop_routine_of_run(struct remark_list *remarks)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < remarks->count; i++) {
+        if (remarks->items[i].step != 0 || remarks->items[i].attention)
+            remarks->items[kept++] = remarks->items[i];
+    }
+    remarks->count = kept;
+}
+
 bool document_add_remarks(struct document *document, struct casefile *cf, int64_t trajectory,
                           int64_t step, struct error *err)
 {
@@ -45,6 +57,8 @@ bool document_add_remarks(struct document *document, struct casefile *cf, int64_
     bool ok = (step == 0 || case_read_remarks(cf, own, &arena, &remarks, err)) &&
               case_read_remarks(cf, whole, &arena, &remarks, err);
 
+    if (ok && step != 0)
+        drop_routine_of_run(&remarks);
     if (ok) {
         add_those(document, &remarks, true, &shown);
         add_those(document, &remarks, false, &shown);
