@@ -21,8 +21,8 @@ held-out: $(PROGRAM) $(BUILD)/samples/listener
 $(BUILD)/samples/listener: $(BUILD)/release/samples/listener.o
 	$(call quiet,LINK) $(CC) $(CFLAGS) -o $@ $^
 
-# `make screenshots` captures the README's views of the samples again. It needs tmux.
+# `make screenshots` captures the manual's views of the samples again. It needs tmux.
 .PHONY: screenshots
 
 screenshots: $(PROGRAM)
-	scripts/screenshots $(PROGRAM) README.md
+	scripts/screenshots $(PROGRAM) README.md docs/screen.md
