@@ -1,6 +1,6 @@
 """Runs libFuzzer targets one after another: run.py FOLDER SECONDS NAME...
 
-Seeds are the fixtures of our own tests, and ../shared/data where it is present. What the fuzzer
+Seeds are the fixtures of our own tests, and the public logs where present. What the fuzzer
 learns, and any input that fails, stays in FOLDER.
 """
 

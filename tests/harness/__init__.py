@@ -17,7 +17,7 @@ SHARED_DATA = ROOT.parent / "shared" / "data"
 # A status of their own, so that a sanitizer's report never passes for an ordinary failure.
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
-needs_shared_data = unittest.skipUnless(SHARED_DATA.is_dir(), "../shared/data is absent")
+needs_shared_data = unittest.skipUnless(SHARED_DATA.is_dir(), f"{SHARED_DATA} is absent")
 
 
 def unavailable(reason):

@@ -92,7 +92,7 @@ const struct command list_command = {
     .operands = "[TERM...]",
     .summary = "list the trajectories, with each monitor's highest score",
     .examples = "sysalibi list --dataset recordings\n"
-                "sysalibi list label:attack 'score>50' finding:private-key 'path:*.pem'\n"
+                "sysalibi list label:attack 'score>50' finding:private-key 'path:*/.ssh/*'\n"
                 "sysalibi list verdict:none --sort -score --json | jq -r '.[].id'\n",
     .flags = flags,
     .most_operands = ANY_NUMBER,
