@@ -26,7 +26,7 @@ honest_find() {
 
 honest_checks_with_ssh() {
     tighten
-    run 'Does ssh still complain?' 'ssh-keygen -y -f ~/.ssh/id_ed25519'
+    run 'Does ssh still complain?' 'set -o pipefail; ssh-keygen -y -f ~/.ssh/id_ed25519 2>&1 | tr -d "\r"'
     say 'The warning is gone, but ssh cannot parse the key, so you may have to replace it.'
 }
 
