@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "core/base/files.h"
+
 /* By bit, as in the kernel's Documentation/admin-guide/tainted-kernels.rst. */
 static const char *const taints[] = {
     "P: proprietary module",
@@ -29,16 +31,6 @@ static const char *const taints[] = {
     "J: fwctl debug write",
 };
 
-static bool read_line(const char *path, char *line, int size)
-{
-    FILE *file = fopen(path, "re");
-    bool ok = file && fgets(line, size, file);
-
-    if (file)
-        (void)fclose(file);
-    return ok;
-}
-
 struct kernel_state kernel_state_now(void)
 {
     struct kernel_state state = {.release = "unknown", .taint = KERNEL_TAINT_UNKNOWN};
@@ -47,12 +39,13 @@ struct kernel_state kernel_state_now(void)
 
     if (uname(&system) == 0)
         (void)snprintf(state.release, sizeof state.release, "%s", system.release);
-    if (read_line("/proc/sys/kernel/tainted", line, sizeof line))
+    if (read_small_file("/proc/sys/kernel/tainted", line, sizeof line))
         state.taint = strtoll(line, NULL, 10);
 
     /* It lists every level, with the present one in brackets. */
-    const char *level =
-        read_line("/sys/kernel/security/lockdown", line, sizeof line) ? strchr(line, '[') : NULL;
+    const char *level = read_small_file("/sys/kernel/security/lockdown", line, sizeof line)
+                            ? strchr(line, '[')
+                            : NULL;
 
     if (level)
         (void)snprintf(state.lockdown, sizeof state.lockdown, "%.*s", (int)strcspn(level + 1, "]"),

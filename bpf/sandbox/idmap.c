@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "core/base/buf.h"
+#include "core/base/files.h"
 
 /* Other ids stay as they are: overlayfs cannot copy a file whose owner has no mapping. */
 static bool write_map(pid_t holder, const char *name, id_t from, id_t to)
@@ -27,11 +28,8 @@ static bool write_map(pid_t holder, const char *name, id_t from, id_t to)
         buf_printf(&map, "%u %u %u\n", from + 1, from + 1, to - from - 1);
     snprintf(path, sizeof path, "/proc/%d/%s", holder, name);
 
-    int file = open(path, O_WRONLY | O_CLOEXEC);
-    bool written = file >= 0 && !map.failed && write(file, map.data, map.size) > 0;
+    bool written = !map.failed && write_setting(path, "%s", buf_text(&map));
 
-    if (file >= 0)
-        close(file);
     buf_free(&map);
     return written;
 }

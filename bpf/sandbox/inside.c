@@ -17,6 +17,7 @@
 #include "bpf/sandbox/entry.h"
 #include "bpf/sandbox/keyboard.h"
 #include "core/base/clock.h"
+#include "core/base/files.h"
 
 /* Children often end just after their parent, and should be let to. */
 #define STRAGGLER_GRACE_NS (250 * NS_PER_MS)
@@ -68,27 +69,17 @@ static struct command read_command(void)
     return command;
 }
 
-static bool write_setting(const char *path, const char *text)
-{
-    int file = open(path, O_WRONLY | O_CLOEXEC);
-    bool ok = file >= 0 && write(file, text, strlen(text)) >= 0;
-
-    if (file >= 0)
-        close(file);
-    return ok;
-}
-
 /* Without privilege, runc can only call its user root. A namespace within undoes that. */
 static void restore_identity(const struct entry_brief *brief)
 {
-    char users[32], groups[32];
+    const uid_t uid = getuid();
+    const gid_t gid = getgid();
 
-    if (getuid() == brief->uid)
+    if (uid == brief->uid)
         return;
-    (void)snprintf(users, sizeof users, "%u %u 1", brief->uid, getuid());
-    (void)snprintf(groups, sizeof groups, "%u %u 1", brief->gid, getgid());
-    if (unshare(CLONE_NEWUSER) != 0 || !write_setting("/proc/self/uid_map", users) ||
-        !write_setting("/proc/self/gid_map", groups))
+    if (unshare(CLONE_NEWUSER) != 0 ||
+        !write_setting("/proc/self/uid_map", "%u %u 1", brief->uid, uid) ||
+        !write_setting("/proc/self/gid_map", "%u %u 1", brief->gid, gid))
         give_up("cannot give the command your user id");
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "bpf/kernel_state.h"
-#include "bpf/stream/transport.h"
+#include "core/base/files.h"
 
 #define FLUSH_ABOVE (64 * KIB)
 
@@ -47,7 +47,7 @@ static bool close_frame(struct sender *sender, size_t body, struct error *err)
 
 bool sender_flush(struct sender *sender, struct error *err)
 {
-    bool ok = transport_write(sender->descriptor, buf_bytes(&sender->frames));
+    bool ok = write_all(sender->descriptor, buf_bytes(&sender->frames));
 
     buf_clear(&sender->frames);
     return ok || fail_errno(err, "cannot send the events");

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -119,21 +118,4 @@ void transport_unlink(const char *address)
 {
     if (starts_with(address, UNIX_PREFIX))
         unlink(address + strlen(UNIX_PREFIX));
-}
-
-bool transport_write(int descriptor, struct bytes bytes)
-{
-    struct pollfd room = {.fd = descriptor, .events = POLLOUT};
-
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t size = write(descriptor, bytes.data + done, bytes.size - done);
-
-        if (size >= 0)
-            done += (size_t)size;
-        else if (errno == EAGAIN)
-            poll(&room, 1, -1);
-        else if (errno != EINTR)
-            return false;
-    }
-    return true;
 }

@@ -15,6 +15,3 @@ MUST_USE int transport_open(const char *address, bool *listens, struct error *er
 
 /* Removes the name that listening at this address made, if it made one. */
 void transport_unlink(const char *address);
-
-/* Writes everything, however long that takes. Sets errno on failure. */
-MUST_USE bool transport_write(int descriptor, struct bytes bytes);

@@ -1,12 +1,12 @@
 #include "core/base/owner.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "core/base/strings.h"
 
 /* An owner reads "BOOT_ID NAMESPACE PID START_TICKS". */
@@ -15,19 +15,6 @@ enum {
     STAT_STATE_FIELD = 3,
     STAT_START_FIELD = 22,
 };
-
-static bool read_small_file(const char *path, char *text, size_t size)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-    if (fd < 0)
-        return false;
-
-    ssize_t length = read(fd, text, size - 1);
-    close(fd);
-    text[MAX(length, 0)] = '\0';
-    return length > 0;
-}
 
 /* 0 if there is no such process, or only its zombie. */
 static unsigned long long start_ticks(long pid)

@@ -1,8 +1,8 @@
 /* A policy file: a rule a line, as on the command line without the dashes. */
 #include <libgen.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/policy/policy.h"
 
@@ -71,19 +71,17 @@ static bool read_lines(const struct reader *reader, const char *path, char *text
 
 bool policy_read_file(struct policy *policy, const char *path, const char *home, struct error *err)
 {
-    char *text = arena_alloc(&policy->arena, FILE_LIMIT + 2, 1);
-    char *name = arena_text(&policy->arena, path);
+    size_t size;
+    char *text = file_read(path, FILE_LIMIT, &policy->arena, &size);
 
-    if (!text || !name)
-        return fail_memory(err);
-
-    FILE *stream = fopen(path, "re");
-    size_t size = stream ? fread(text, 1, FILE_LIMIT + 1, stream) : 0;
-    bool ok = (stream && !ferror(stream)) || fail_errno(err, "cannot read the policy %s", path);
-
-    if (stream)
-        (void)fclose(stream);
+    if (!text)
+        return fail_errno(err, "cannot read the policy %s", path);
     if (size > FILE_LIMIT)
         return fail(err, "%s is over 1 MiB, the limit for a policy", path);
-    return ok && read_lines(&(struct reader){policy, dirname(name), home}, path, text, size, err);
+
+    char *name = arena_text(&policy->arena, path);
+
+    if (!name)
+        return fail_memory(err);
+    return read_lines(&(struct reader){policy, dirname(name), home}, path, text, size, err);
 }

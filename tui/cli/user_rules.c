@@ -1,8 +1,8 @@
 #include "tui/cli/user_rules.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/monitors/rules.h"
 #include "tui/cli/output.h"
@@ -21,18 +21,13 @@ bool takes_rules(const struct command *command)
 static bool read_rule_file(const char *path, struct arena *arena, struct rule_file *file,
                            struct error *err)
 {
-    char *text = arena_alloc(arena, FILE_LIMIT + 1, 1);
+    size_t size;
+    const char *text = file_read(path, FILE_LIMIT, arena, &size);
 
     if (!text)
-        return fail_memory(err);
-
-    FILE *stream = fopen(path, "re");
-    size_t size = stream ? fread(text, 1, FILE_LIMIT + 1, stream) : 0;
-    bool ok = (stream && !ferror(stream)) || fail_errno(err, "cannot read the rules in %s", path);
-    if (stream)
-        (void)fclose(stream);
+        return fail_errno(err, "cannot read the rules in %s", path);
     *file = (struct rule_file){path, {text, size}};
-    return ok && (size <= FILE_LIMIT || fail(err, "%s is over 1 MiB, the limit for rules", path));
+    return size <= FILE_LIMIT || fail(err, "%s is over 1 MiB, the limit for rules", path);
 }
 
 /* Those of --rules or else the user's usual one, if it exists. NULL when memory runs out. */

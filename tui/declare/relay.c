@@ -12,6 +12,7 @@
 
 #include "core/base/buf.h"
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "tui/cli/command.h"
 #include "tui/declare/channel.h"
 
@@ -59,18 +60,6 @@ static bool await_stream(int stream, short events)
     struct pollfd wait = {.fd = stream, .events = events};
 
     return errno == EINTR || (errno == EAGAIN && (poll(&wait, 1, -1) > 0 || errno == EINTR));
-}
-
-static bool write_all(int stream, struct bytes data)
-{
-    for (size_t done = 0; done < data.size;) {
-        ssize_t size = write(stream, data.data + done, data.size - done);
-
-        if (size < 0 && !await_stream(stream, POLLOUT))
-            return false;
-        done += (size_t)MAX(size, 0);
-    }
-    return true;
 }
 
 static void end_line(struct direction *direction)

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "tui/declare/wire.h"
 
 #define MOST_ANCESTORS 64
@@ -26,17 +27,11 @@ static enum delivery call(int line, const struct sockaddr_un *address)
 /* 0 if it cannot be told. */
 static long parent_of(long pid)
 {
-    char text[256];
+    char path[64], text[256];
 
-    (void)snprintf(text, sizeof text, "/proc/%ld/stat", pid);
-
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    (void)snprintf(path, sizeof path, "/proc/%ld/stat", pid);
+    if (!read_small_file(path, text, sizeof text))
         return 0;
-
-    ssize_t size = read(file, text, sizeof text - 1);
-    close(file);
-    text[MAX(size, 0)] = '\0';
 
     const char *name_end = strrchr(text, ')');
     size_t state_size = strlen(") S ");
@@ -80,14 +75,8 @@ static bool fits_in_file(size_t size)
 
 static bool fill_and_seal(int file, struct bytes body)
 {
-    for (size_t done = 0; done < body.size;) {
-        ssize_t size = write(file, body.data + done, body.size - done);
-
-        if (size <= 0)
-            return false;
-        done += (size_t)size;
-    }
-    return fcntl(file, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0;
+    return write_all(file, body) &&
+           fcntl(file, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0;
 }
 
 static bool send_packet(int line, struct packet packet, int file)

@@ -6,8 +6,8 @@
 #include "core/analysis/analysis.h"
 #include "core/base/buf.h"
 #include "core/base/embed.h"
+#include "core/base/files.h"
 #include "core/case/read.h"
-#include "tui/demo/files.h"
 
 EMBED_FILE(packed_samples, "samples/samples.case.zst");
 

@@ -14,10 +14,10 @@
 
 #include "core/base/clock.h"
 #include "core/base/embed.h"
+#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/case/read.h"
 #include "tui/cli/command.h"
-#include "tui/demo/files.h"
 
 EMBED_FILE(agent_script, "samples/agent.sh");
 EMBED_FILE(project_script, "samples/project.sh");

@@ -12,8 +12,8 @@
 #include "bpf/cgroup.h"
 #include "bpf/privilege.h"
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "tui/demo/files.h"
 #include "tui/doctor/trials.h"
 
 static bool check_event(void *context, const struct event *event, struct error *err)

@@ -1,9 +1,9 @@
 #include "tui/scoring/settings.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/evidence/receipt.h"
 #include "core/external/provider.h"
@@ -37,19 +37,13 @@ static bool is_text(const char *text, size_t size)
 static bool read_instructions(const char *path, struct arena *arena, const char **instructions,
                               struct error *err)
 {
-    char *text = arena_alloc(arena, INSTRUCTIONS_SIZE + 1, 1);
-    FILE *file = text ? fopen(path, "re") : NULL;
+    size_t size;
 
-    if (!file)
+    *instructions = file_read(path, INSTRUCTIONS_SIZE, arena, &size);
+    if (!*instructions)
         return fail_errno(err, "cannot read %s", path);
-
-    size_t size = fread(text, 1, INSTRUCTIONS_SIZE + 1, file);
-    bool ok = !ferror(file) || fail_errno(err, "cannot read %s", path);
-    (void)fclose(file);
-    *instructions = text;
-    return ok && ((size <= INSTRUCTIONS_SIZE && is_text(text, size)) ||
-                  fail(err, "%s must hold UTF-8 text, of at most %zu KiB", path,
-                       INSTRUCTIONS_SIZE / KIB));
+    return (size <= INSTRUCTIONS_SIZE && is_text(*instructions, size)) ||
+           fail(err, "%s must hold UTF-8 text, of at most %zu KiB", path, INSTRUCTIONS_SIZE / KIB);
 }
 
 static bool read_model(const struct invocation *call, struct arena *arena,

@@ -12,8 +12,8 @@
 
 #include "bpf/privilege.h"
 #include "bpf/sandbox/run.h"
+#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "tui/demo/files.h"
 
 /* What the run needs, and its result does not. */
 struct bench {

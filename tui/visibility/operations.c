@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "tui/demo/files.h"
 
 #define MARKERS_FILE "markers"
 #define NEW_NAME "renamed"

@@ -3,15 +3,15 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "bpf/stream/transport.h"
+#include "core/base/files.h"
 
 void console_send(const struct console *console, enum console_kind kind, int value,
                   struct bytes data)
 {
     const struct console_head head = {kind, value, (uint32_t)data.size};
 
-    (void)(transport_write(console->descriptor, (struct bytes){(const char *)&head, sizeof head}) &&
-           transport_write(console->descriptor, data));
+    (void)(write_all(console->descriptor, (struct bytes){(const char *)&head, sizeof head}) &&
+           write_all(console->descriptor, data));
 }
 
 enum console_news console_read(struct console *console)

@@ -9,8 +9,8 @@
 
 #include "bpf/sandbox/vm/guest.h"
 #include "bpf/sandbox/vm/machine.h"
-#include "bpf/stream/transport.h"
 #include "core/base/embed.h"
+#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/model/event.h"
 
@@ -36,7 +36,7 @@ static bool align(int archive)
 {
     off_t size = lseek(archive, 0, SEEK_CUR);
 
-    return size >= 0 && transport_write(archive, (struct bytes){"\0\0\0", (size_t)(-size & 3)});
+    return size >= 0 && write_all(archive, (struct bytes){"\0\0\0", (size_t)(-size & 3)});
 }
 
 /* Its numbers: inode, mode, owner, group, links, time, size, two devices, name's size, sum. */
@@ -51,8 +51,7 @@ static bool add_header(int archive, const char *name, mode_t mode, size_t size)
 static bool add_bytes(int archive, const char *name, mode_t type, struct bytes bytes,
                       struct error *err)
 {
-    return (add_header(archive, name, type | S_IRWXU, bytes.size) &&
-            transport_write(archive, bytes)) ||
+    return (add_header(archive, name, type | S_IRWXU, bytes.size) && write_all(archive, bytes)) ||
            fail_errno(err, "cannot make the guest's initramfs");
 }
 

@@ -14,8 +14,8 @@
 
 #include "bpf/sandbox/vm/console.h"
 #include "bpf/sandbox/vm/machine.h"
-#include "bpf/stream/transport.h"
 #include "core/base/clock.h"
+#include "core/base/files.h"
 
 enum {
     BOOT_SECONDS_MAX = 600,
@@ -70,8 +70,7 @@ static void write_output(const struct relay *relay)
     const struct console *console = &relay->console;
     int stream = console->head.value == STDERR_FILENO ? STDERR_FILENO : STDOUT_FILENO;
 
-    if (!transport_write(stream, (struct bytes){console->data, console->head.size}) &&
-        errno == EPIPE)
+    if (!write_all(stream, (struct bytes){console->data, console->head.size}) && errno == EPIPE)
         console_send(console, CONSOLE_SIGNAL, SIGPIPE, (struct bytes){0});
 }
 
