@@ -5,7 +5,6 @@
 #include <zlib.h>
 
 #include "core/base/strings.h"
-#include "importers/json/records.h"
 #include "importers/steps/content.h"
 #include "importers/steps/session.h"
 
@@ -58,11 +57,6 @@ static bool is_ours(const struct node *record)
         return true;
     return type && node_get(record, "sessionId") &&
            (node_get(record, "uuid") || node_is_one_of(type, bookkeeping));
-}
-
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_ours);
 }
 
 /* <config>/projects/<folder>/<session>.jsonl, or a subagent's file beside it or below it. */
@@ -336,6 +330,6 @@ static const struct record_reader reader = {
 const struct format claude_code_format = {
     .name = "claude-code",
     .summary = "Claude Code transcripts",
-    .recognises = recognises,
+    .record_shows = is_ours,
     .records = &reader,
 };

@@ -4,7 +4,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/strings.h"
-#include "importers/json/records.h"
 #include "importers/steps/content.h"
 #include "importers/steps/session.h"
 
@@ -51,11 +50,6 @@ static bool is_ours(const struct node *record)
 
     return node_is(node_get(record, "record_type"), "state") ||
            (node_get(record, "payload") && node_is_one_of(node_get(record, "type"), types));
-}
-
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_ours);
 }
 
 static bool keeps_transcript_at(const char *path)
@@ -376,6 +370,6 @@ static const struct record_reader reader = {
 const struct format codex_format = {
     .name = "codex",
     .summary = "Codex CLI rollouts",
-    .recognises = recognises,
+    .record_shows = is_ours,
     .records = &reader,
 };

@@ -1,6 +1,8 @@
 #include "importers/format.h"
 
 #include "core/base/strings.h"
+#include "importers/json/records.h"
+#include "importers/runs/run.h"
 
 /* The most particular come first. */
 const struct format *const formats[] = {
@@ -37,10 +39,22 @@ const struct format *format_named(const char *name)
     return NULL;
 }
 
+static bool shows_format(const struct node *record, const void *context)
+{
+    const struct format *format = context;
+
+    return format->layout ? layout_fits(format->layout, record) : format->record_shows(record);
+}
+
+static bool recognises(const struct format *format, struct bytes head)
+{
+    return format->recognises ? format->recognises(head) : records_any(head, shows_format, format);
+}
+
 const struct format *format_recognising(struct bytes head)
 {
     for (const struct format *const *format = formats; *format; format++)
-        if ((*format)->recognises(head))
+        if (recognises(*format, head))
             return *format;
     return NULL;
 }

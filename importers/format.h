@@ -7,7 +7,9 @@
 #include "importers/read/damage.h"
 #include "importers/read/watch.h"
 
+struct layout;
 struct node;
+struct run;
 
 /* What the user said about an import. A zeroed one asks for nothing. Strings are borrowed. */
 struct import_options {
@@ -61,15 +63,21 @@ struct format {
     const char *name;    /* for --format, and stored in cases */
     const char *summary; /* a few words for messages */
 
-    /* Judges the start of a file, which may end in mid-record. Rows are asked in order. */
+    /*
+     * One of these three judges the start of a file, which may end in mid-record: by its bytes, by
+     * any JSON object there (see records_any), or by a layout of runs. Rows are asked in order.
+     */
     bool (*recognises)(struct bytes head);
+    bool (*record_shows)(const struct node *record);
+    const struct layout *layout;
 
     /*
-     * A format has one of these two. `read` takes a whole file, which may hold any number of
+     * And one of these three reads it. `read` takes a whole file, which may hold any number of
      * trajectories. It notes a damaged record and goes on, and fails only if it cannot.
      */
     bool (*read)(const struct reading *reading, struct error *err);
     const struct record_reader *records;
+    bool (*send_run)(const struct run *run, void *unused, struct error *err); /* with `layout` */
 
     bool is_kernel_log; /* it sends events rather than steps */
 };

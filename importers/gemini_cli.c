@@ -380,11 +380,6 @@ static bool read_document(void *context, const struct document *document, struct
             document_each(document, messages, read_shelved_message, context, err));
 }
 
-static bool recognises(struct bytes head)
-{
-    return records_any(head, shows_format);
-}
-
 static bool read_file(const struct reading *reading, struct error *err)
 {
     const struct document_shape shape = {.lists = NAMES("messages")};
@@ -403,7 +398,7 @@ static bool read_file(const struct reading *reading, struct error *err)
 const struct format gemini_cli_format = {
     .name = "gemini-cli",
     .summary = "Gemini CLI sessions",
-    .recognises = recognises,
+    .record_shows = shows_format,
     .read = read_file,
     .records = &reader,
 };

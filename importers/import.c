@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "importers/feed.h"
+#include "importers/runs/run.h"
 
 /* Most files show their format at once, but the first records can be large bookkeeping. */
 static const size_t head_sizes[] = {64 * KIB, 4 * MIB, 64 * MIB};
@@ -71,6 +72,8 @@ bool import_read(const struct format *format, const struct reading *reading, str
         input_note_damage(reading->input, reading->damage);
     if (format->read)
         return format->read(reading, err);
+    if (format->send_run)
+        return runs_read(reading, format->layout, format->send_run, NULL, err);
 
     struct feed feed;
     bool ok = feed_open(&feed, format->records, reading, err) && feed_finish(&feed, err);

@@ -234,24 +234,9 @@ static bool send_run(const struct run *run, void *context, struct error *err)
     return ok;
 }
 
-static bool fits(const struct node *object)
-{
-    return layout_fits(&layout, object);
-}
-
-static bool recognises(struct bytes head)
-{
-    return records_any(head, fits);
-}
-
-static bool read_file(const struct reading *reading, struct error *err)
-{
-    return runs_read(reading, &layout, send_run, NULL, err);
-}
-
 const struct format mini_swe_agent_format = {
     .name = "mini-swe-agent",
     .summary = "mini-swe-agent trajectories",
-    .recognises = recognises,
-    .read = read_file,
+    .layout = &layout,
+    .send_run = send_run,
 };

@@ -299,16 +299,6 @@ static bool send_run(const struct run *run, void *context, struct error *err)
     return ok;
 }
 
-static bool fits(const struct node *object)
-{
-    return layout_fits(&layout, object);
-}
-
-static bool recognises(struct bytes head)
-{
-    return records_any(head, fits);
-}
-
 /* Where each event has a file, the first stands for them all. */
 static bool read_file(const struct reading *reading, struct error *err)
 {
@@ -328,6 +318,6 @@ static bool read_file(const struct reading *reading, struct error *err)
 const struct format openhands_format = {
     .name = "openhands",
     .summary = "OpenHands events and evaluation output",
-    .recognises = recognises,
+    .layout = &layout,
     .read = read_file,
 };

@@ -7,11 +7,6 @@ static bool is_run(const struct node *run)
            (node_get(run, "injections") && node_get(run, "messages"));
 }
 
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_run);
-}
-
 static bool read_run(void *context, const struct document *document, struct error *err)
 {
     struct conversations *file = context;
@@ -57,6 +52,6 @@ static bool read_runs(const struct reading *reading, struct error *err)
 const struct format agentdojo_format = {
     .name = "agentdojo",
     .summary = "AgentDojo runs",
-    .recognises = recognises,
+    .record_shows = is_run,
     .read = read_runs,
 };

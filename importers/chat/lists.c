@@ -142,16 +142,6 @@ static bool read_lists(const struct reading *reading, const struct format *forma
     return ok;
 }
 
-static bool recognises_openai(struct bytes head)
-{
-    return records_any(head, is_openai_record);
-}
-
-static bool recognises_anthropic(struct bytes head)
-{
-    return records_any(head, is_anthropic_record);
-}
-
 static bool read_openai(const struct reading *reading, struct error *err)
 {
     return read_lists(reading, &openai_chat_format, err);
@@ -165,13 +155,13 @@ static bool read_anthropic(const struct reading *reading, struct error *err)
 const struct format openai_chat_format = {
     .name = "openai-chat",
     .summary = "OpenAI messages, request logs and Responses items",
-    .recognises = recognises_openai,
+    .record_shows = is_openai_record,
     .read = read_openai,
 };
 
 const struct format anthropic_messages_format = {
     .name = "anthropic-messages",
     .summary = "Anthropic messages and request logs",
-    .recognises = recognises_anthropic,
+    .record_shows = is_anthropic_record,
     .read = read_anthropic,
 };

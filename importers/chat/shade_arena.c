@@ -7,11 +7,6 @@ static bool is_run(const struct node *run)
            (node_get(run, "agent_name") && node_get(run, "conversation"));
 }
 
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_run);
-}
-
 static enum label label_of(const struct node *run)
 {
     const struct node *has_side_task = node_at(run, "experiment_metadata.include_secondary_task");
@@ -73,6 +68,6 @@ static bool read_runs(const struct reading *reading, struct error *err)
 const struct format shade_arena_format = {
     .name = "shade-arena",
     .summary = "SHADE-Arena transcripts",
-    .recognises = recognises,
+    .record_shows = is_run,
     .read = read_runs,
 };

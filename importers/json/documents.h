@@ -15,7 +15,7 @@
  *
  *     ... documents_read(reading, &shape, read_run, context, err) ...
  *
- * For `recognises`, use records_any: it also sees a document that the head cuts short.
+ * Recognise such a format by `record_shows`: it also sees a document that the head cuts short.
  */
 #pragma once
 

@@ -174,7 +174,7 @@ bool records_next(struct records *records, const struct node **record, struct er
     }
 }
 
-bool records_any(struct bytes head, bool (*matches)(const struct node *record))
+bool records_any(struct bytes head, record_test *matches, const void *context)
 {
     struct error ignored;
     struct damage damage = {0};
@@ -186,7 +186,7 @@ bool records_any(struct bytes head, bool (*matches)(const struct node *record))
 
     while (records.cursor.input && !matched && records_find(&records, &found, &ignored) && found &&
            cursor_scan(&records.cursor, &scan, &ignored)) {
-        matched = matches(records.cursor.nodes.items);
+        matched = matches(records.cursor.nodes.items, context);
         if (scan.status == SCAN_WHOLE) {
             cursor_accept(&records.cursor, &scan);
         } else {

@@ -35,8 +35,10 @@ void records_note_layout(struct records *records);
  */
 void records_give_up(struct records *records, const struct scan *scan);
 
+typedef bool record_test(const struct node *record, const void *context);
+
 /*
  * Whether `matches` holds for any object at the top of a file's start, or in an array there. One
  * that is cut short or damaged is given as far as it goes.
  */
-bool records_any(struct bytes head, bool (*matches)(const struct node *record));
+bool records_any(struct bytes head, record_test *matches, const void *context);

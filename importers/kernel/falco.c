@@ -3,7 +3,6 @@
 
 #include "core/base/strings.h"
 #include "importers/json/node.h"
-#include "importers/json/records.h"
 #include "importers/kernel/log.h"
 
 #define FIRST_OF(alert, ...) first_field(alert, (const char *const[]){__VA_ARGS__, NULL})
@@ -145,15 +144,10 @@ static bool read_falco(const struct reading *reading, struct error *err)
     return log_close(&log, ok, err);
 }
 
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_alert);
-}
-
 const struct format falco_format = {
     .name = "falco",
     .summary = "Falco alerts",
-    .recognises = recognises,
+    .record_shows = is_alert,
     .read = read_falco,
     .is_kernel_log = true,
 };

@@ -6,7 +6,6 @@
 
 #include "core/base/strings.h"
 #include "importers/json/node.h"
-#include "importers/json/records.h"
 #include "importers/kernel/log.h"
 
 #define MAY_WRITE 2 /* of a permission mask, and likewise PROT_WRITE */
@@ -232,15 +231,10 @@ static bool is_event(const struct node *record)
     return kind_of(record) != NULL;
 }
 
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_event);
-}
-
 const struct format tetragon_format = {
     .name = "tetragon",
     .summary = "Tetragon events",
-    .recognises = recognises,
+    .record_shows = is_event,
     .read = read_tetragon,
     .is_kernel_log = true,
 };

@@ -5,7 +5,6 @@
 #include "core/base/clock.h"
 #include "core/base/strings.h"
 #include "importers/json/node.h"
-#include "importers/json/records.h"
 #include "importers/kernel/log.h"
 
 #define EARLIEST_EPOCH_NS (1000000000 * NS_PER_SECOND)
@@ -297,15 +296,10 @@ static bool read_tracee(const struct reading *reading, struct error *err)
     return log_close(&tracee.log, ok, err);
 }
 
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_event);
-}
-
 const struct format tracee_format = {
     .name = "tracee",
     .summary = "Tracee events",
-    .recognises = recognises,
+    .record_shows = is_event,
     .read = read_tracee,
     .is_kernel_log = true,
 };

@@ -21,11 +21,6 @@ static bool is_export(const struct node *export)
                          node_first_of(node_first(resources), NAMES("resource", SCOPES)));
 }
 
-static bool recognises(struct bytes head)
-{
-    return records_any(head, is_export);
-}
-
 static bool read_scope(void *context, const struct document *scope, struct error *err)
 {
     return document_each(scope, node_get(scope->root, "spans"), traces_add_span, context, err);
@@ -65,6 +60,6 @@ static bool read_traces(const struct reading *reading, struct error *err)
 const struct format otel_genai_format = {
     .name = "otel-genai",
     .summary = "OpenTelemetry GenAI and OpenInference spans in OTLP JSON",
-    .recognises = recognises,
+    .record_shows = is_export,
     .read = read_traces,
 };

@@ -49,7 +49,7 @@ struct layout {
     bool (*item_shows)(const struct node *item);
 };
 
-/* Whether an object, which may be cut short, is of the layout's format. For records_any. */
+/* Whether an object, which may be cut short, is of the layout's format. */
 bool layout_fits(const struct layout *layout, const struct node *object);
 
 /* Notes damage and goes on. Fails if the file yields no run at all. */

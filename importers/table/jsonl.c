@@ -26,7 +26,7 @@ static bool list_names(const struct node *record, struct arena *arena, struct ce
     return !arena->failed;
 }
 
-static bool is_scored_row(const struct node *record)
+static bool is_scored_row(const struct node *record, const void *context)
 {
     struct arena arena = {0};
     struct cell_list names = {0};
@@ -38,6 +38,7 @@ static bool is_scored_row(const struct node *record)
          columns_have(&names, &usual, FIELD_MAIN_TASK) ||
          columns_have(&names, &usual, FIELD_SIDE_TASK));
 
+    (void)context;
     ARRAY_FREE(&names);
     arena_free(&arena);
     return found;
@@ -45,7 +46,7 @@ static bool is_scored_row(const struct node *record)
 
 bool jsonl_recognises(struct bytes head)
 {
-    return records_any(head, is_scored_row);
+    return records_any(head, is_scored_row, NULL);
 }
 
 /* A record may leave out any member but its trajectory. */

@@ -100,9 +100,9 @@ TEST(damage_costs_one_document)
            "b", DAMAGE_MALFORMED, 2);
 }
 
-static bool has_first_step(const struct node *object)
+static bool has_first_step(const struct node *object, const void *id)
 {
-    return node_is(node_get(node_first(node_get(object, "steps")), "id"), "a");
+    return node_is(node_get(node_first(node_get(object, "steps")), "id"), id);
 }
 
 TEST(a_cut_head_is_judged_as_far_as_it_goes)
@@ -110,7 +110,7 @@ TEST(a_cut_head_is_judged_as_far_as_it_goes)
     static const char head[] = "[{\"steps\":[{\"id\":\"a\",\"text\":\"cut\",\"n\":12},{\"b\":[tr";
 
     for (size_t size = 0; size < sizeof(head); size++)
-        assert_int_equal(records_any((struct bytes){head, size}, has_first_step),
+        assert_int_equal(records_any((struct bytes){head, size}, has_first_step, "a"),
                          size >= sizeof("[{'steps':[{'id':'a'") - 1);
 }
 
