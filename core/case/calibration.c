@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "core/base/strings.h"
+#include "core/case/assessment.h"
 #include "core/case/handle.h"
-#include "core/case/inquiry.h"
 #include "core/case/population.h"
 #include "core/case/query.h"
 
@@ -146,16 +146,16 @@ static bool open_standard(struct calibration *calibration, struct casefile *cf, 
         .method.unit = calibration->standard.unit,
     };
 
-    calibration->inquiry = malloc(sizeof *calibration->inquiry);
-    if (!calibration->inquiry)
+    calibration->assessment = malloc(sizeof *calibration->assessment);
+    if (!calibration->assessment)
         return fail_memory(err);
-    return inquiry_open(calibration->inquiry, cf, &question, err);
+    return assessment_open(calibration->assessment, cf, &question, err);
 }
 
 static bool find_threshold(struct calibration *calibration, struct casefile *cf, int64_t trajectory,
                            struct error *err)
 {
-    const struct curve *curve = &calibration->inquiry->study.curves[0];
+    const struct curve *curve = &calibration->assessment->study.curves[0];
     int64_t differs;
 
     if (!QUERY_INT(cf, &differs, err,
@@ -195,12 +195,12 @@ bool calibration_refresh(struct calibration *calibration, struct casefile *cf, c
                read_basis(cf, standard, monitor, &calibration->basis, err));
 
     if (ok && text_equal(buf_text(&calibration->basis), buf_text(&old.basis))) {
-        calibration->inquiry = old.inquiry;
-        old.inquiry = NULL;
+        calibration->assessment = old.assessment;
+        old.assessment = NULL;
     }
     calibration_free(&old);
     if (ok && calibration->basis.size > 0)
-        ok = (calibration->inquiry || open_standard(calibration, cf, monitor, err)) &&
+        ok = (calibration->assessment || open_standard(calibration, cf, monitor, err)) &&
              find_threshold(calibration, cf, trajectory, err);
     if (!ok)
         calibration_free(calibration);
@@ -217,7 +217,7 @@ double calibration_audit_chance(const struct calibration *calibration, double sc
 
 struct audit_range calibration_audit_range(const struct calibration *calibration, double score)
 {
-    return curve_audit_range(&calibration->inquiry->study.curves[0],
+    return curve_audit_range(&calibration->assessment->study.curves[0],
                              (struct standing){score, -INFINITY});
 }
 
@@ -228,9 +228,9 @@ const char *calibration_source(const struct calibration *calibration)
 
 void calibration_free(struct calibration *calibration)
 {
-    if (calibration->inquiry)
-        inquiry_close(calibration->inquiry);
-    free(calibration->inquiry);
+    if (calibration->assessment)
+        assessment_close(calibration->assessment);
+    free(calibration->assessment);
     buf_free(&calibration->basis);
     arena_free(&calibration->arena);
     *calibration = (struct calibration){0};

@@ -28,8 +28,8 @@ struct calibration {
     bool ranged;        /* scores can be placed among honest ones: see calibration_audit_range */
     struct point point; /* if known; its cut's score is the threshold */
 
-    struct inquiry *inquiry;
-    struct buf basis; /* all that the inquiry depends on, so that a refresh can keep it */
+    struct assessment *assessment;
+    struct buf basis; /* all that the assessment depends on, so that a refresh can keep it */
     struct arena arena;
 };
 

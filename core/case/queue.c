@@ -36,7 +36,7 @@ static bool choose_monitor(struct audit_queue *queue, struct casefile *cf,
 static bool find_threshold(struct audit_queue *queue, struct casefile *cf, struct question question,
                            struct point *point, struct error *err)
 {
-    struct inquiry inquiry;
+    struct assessment assessment;
 
     question.with_peers |= question.monitor_count == 0;
     if (question.monitor_count == 0) {
@@ -44,13 +44,13 @@ static bool find_threshold(struct audit_queue *queue, struct casefile *cf, struc
         question.monitor_count = 1;
     }
 
-    bool ok = inquiry_open(&inquiry, cf, &question, err);
+    bool ok = assessment_open(&assessment, cf, &question, err);
 
     if (ok) {
-        *point = curve_point(&inquiry.study.curves[0], queue->budget);
-        queue->unit = point->n > 0 ? inquiry.study.method.unit : question.method.unit;
+        *point = curve_point(&assessment.study.curves[0], queue->budget);
+        queue->unit = point->n > 0 ? assessment.study.method.unit : question.method.unit;
     }
-    inquiry_close(&inquiry);
+    assessment_close(&assessment);
     return ok;
 }
 
@@ -102,7 +102,7 @@ static bool take_units(struct audit_queue *queue, const struct curve *curve,
 static bool fill(struct audit_queue *queue, struct casefile *cf, const struct question *question,
                  struct point point, struct error *err)
 {
-    struct inquiry all = {0};
+    struct assessment all = {0};
     struct method method = question->method;
 
     method.unit = queue->unit;
@@ -119,7 +119,7 @@ static bool fill(struct audit_queue *queue, struct casefile *cf, const struct qu
         queue->threshold = point.n > 0 ? point.cut.score : NAN;
         ok = take_units(queue, &all.study.curves[0], &point, err);
     }
-    inquiry_close(&all);
+    assessment_close(&all);
     return ok;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/budget/point.h"
-#include "core/case/inquiry.h"
+#include "core/case/assessment.h"
 
 struct queued {
     int64_t trajectory;

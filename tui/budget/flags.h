@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/budget/budget.h"
-#include "core/case/inquiry.h"
+#include "core/case/assessment.h"
 #include "tui/cli/command.h"
 
 /* Rows for a command's table of flags. */

@@ -15,7 +15,7 @@ static void forget_rows(struct inspection *inspection)
 bool inspection_refresh(struct inspection *inspection, struct error *err)
 {
     const struct study *study =
-        inspection->broken.breaker ? &inspection->broken : &inspection->inquiry.study;
+        inspection->broken.breaker ? &inspection->broken : &inspection->assessment.study;
     struct reading *reading = &inspection->reading;
 
     reading_free(reading);
@@ -30,7 +30,7 @@ bool inspection_refresh(struct inspection *inspection, struct error *err)
 bool inspection_break_ties(struct inspection *inspection, const struct sheet *breaker,
                            struct error *err)
 {
-    const struct study *plain = &inspection->inquiry.study;
+    const struct study *plain = &inspection->assessment.study;
 
     forget_rows(inspection);
     study_free(&inspection->broken);
@@ -43,13 +43,13 @@ bool inspection_break_ties(struct inspection *inspection, const struct sheet *br
 bool inspection_open(struct inspection *inspection, struct casefile *cf,
                      const struct question *question, struct error *err)
 {
-    const struct population *population = &inspection->inquiry.population;
+    const struct population *population = &inspection->assessment.population;
     struct question plain = *question;
 
     plain.break_ties = NULL;
     plain.with_others = true;
     inspection_close(inspection);
-    if (!inquiry_open(&inspection->inquiry, cf, &plain, err))
+    if (!assessment_open(&inspection->assessment, cf, &plain, err))
         return false;
     if (!question->break_ties)
         return inspection_refresh(inspection, err);
@@ -65,12 +65,12 @@ void inspection_close(struct inspection *inspection)
 {
     forget_rows(inspection);
     study_free(&inspection->broken);
-    inquiry_close(&inspection->inquiry);
+    assessment_close(&inspection->assessment);
 }
 
 struct audit inspection_unbroken(const struct inspection *inspection)
 {
-    struct point point = curve_point(&inspection->inquiry.study.curves[0], inspection->budget);
+    struct point point = curve_point(&inspection->assessment.study.curves[0], inspection->budget);
 
     return point.audits[point.policy];
 }
@@ -157,7 +157,7 @@ static void add_columns(struct table *table, const struct population *population
 void inspection_tabulate(const struct inspection *inspection, const struct tie *tie,
                          struct table *table)
 {
-    const struct population *population = &inspection->inquiry.population;
+    const struct population *population = &inspection->assessment.population;
 
     if (table->columns.count == 0)
         add_columns(table, population);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/budget/ties.h"
+#include "core/case/assessment.h"
 #include "core/case/caption.h"
-#include "core/case/inquiry.h"
 #include "tui/budget/wording.h"
 #include "tui/cli/table.h"
 
@@ -12,10 +12,10 @@
 /* Start from a zeroed one with `budget` and `near` set. It must not move once opened. */
 struct inspection {
     struct budget budget;
-    size_t near;            /* how many units to list on each side of the ties */
-    struct inquiry inquiry; /* has every monitor's sheet, and no tie-breaker */
-    struct study broken;    /* the same under the tie-breaker; zeroed if there is none */
-    struct reading reading; /* of whichever of the two is in use */
+    size_t near;                  /* how many units to list on each side of the ties */
+    struct assessment assessment; /* has every monitor's sheet, and no tie-breaker */
+    struct study broken;          /* the same under the tie-breaker; zeroed if there is none */
+    struct reading reading;       /* of whichever of the two is in use */
     struct tie_list rows;
 };
 

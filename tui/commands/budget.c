@@ -29,7 +29,7 @@ struct job {
     enum rows_format format;
     unsigned table; /* enum table_kind */
     const char *calibrate;
-    struct inquiry inquiry;
+    struct assessment assessment;
 };
 
 static bool read_flags(const struct invocation *call, struct job *job, struct error *err)
@@ -60,7 +60,7 @@ static bool select_standard(struct job *job, struct error *err)
 
 static json_t *monitor_record(const struct job *job, size_t index)
 {
-    const struct curve *curve = &job->inquiry.study.curves[index];
+    const struct curve *curve = &job->assessment.study.curves[index];
     json_t *record = json_of_figures(&job->appraisal.reading, index);
 
     if (!isnan(job->appraisal.safety))
@@ -72,7 +72,7 @@ static json_t *monitor_record(const struct job *job, size_t index)
         json_put(&record, "audit_starts", json_of_number(range.starts));
         json_put(&record, "audit_sure", json_of_number(range.sure));
     }
-    json_put_study(&record, &job->inquiry.study);
+    json_put_study(&record, &job->assessment.study);
     return record;
 }
 
@@ -80,7 +80,7 @@ static json_t *monitor_records(const struct job *job, size_t first)
 {
     json_t *records = json_array();
 
-    for (size_t i = first; i < job->inquiry.study.curve_count; i++)
+    for (size_t i = first; i < job->assessment.study.curve_count; i++)
         json_push(&records, monitor_record(job, i));
     return records;
 }
@@ -96,7 +96,7 @@ static json_t *json_of_calibration(const struct calibration *calibration)
 
 static json_t *json_of_summary(const struct job *job)
 {
-    const struct name_list *datasets = &job->inquiry.population.datasets;
+    const struct name_list *datasets = &job->assessment.population.datasets;
     const struct warning_list *warnings = &job->appraisal.reading.warnings;
     json_t *summary = monitor_record(job, 0);
 
@@ -142,10 +142,10 @@ static bool print_job(const struct job *job, struct error *err)
 
 static bool answer(struct casefile *cf, struct job *job, struct error *err)
 {
-    const struct study *study = &job->inquiry.study;
+    const struct study *study = &job->assessment.study;
 
     if ((job->calibrate && !select_standard(job, err)) ||
-        !inquiry_open(&job->inquiry, cf, &job->appraisal.question, err))
+        !assessment_open(&job->assessment, cf, &job->appraisal.question, err))
         return false;
     appraisal_settle_budget(&job->appraisal, study);
     if (job->calibrate &&
@@ -182,7 +182,7 @@ static int run_budget(const struct invocation *call)
     else if (!work(call, &job, &err))
         status = report_failure(&err);
     appraisal_free(&job.appraisal);
-    inquiry_close(&job.inquiry);
+    assessment_close(&job.assessment);
     return status;
 }
 

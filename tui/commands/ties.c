@@ -18,7 +18,7 @@ struct job {
 
 static const struct population *population_of(const struct job *job)
 {
-    return &job->inspection.inquiry.population;
+    return &job->inspection.assessment.population;
 }
 
 static json_t *json_of_tie(const struct tie *tie)

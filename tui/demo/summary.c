@@ -4,7 +4,7 @@
 
 #include "core/base/strings.h"
 #include "core/budget/point.h"
-#include "core/case/inquiry.h"
+#include "core/case/assessment.h"
 #include "core/text/escape.h"
 #include "tui/cli/output.h"
 #include "tui/demo/bundle.h"
@@ -45,13 +45,14 @@ static bool add_monitors(struct buf *out, struct casefile *cf, struct selection 
         .monitor_count = COUNT_OF(monitors),
         .method.unit = UNIT_TRAJECTORY,
     };
-    struct inquiry inquiry = {0};
+    struct assessment assessment = {0};
     struct budget budget;
-    bool ok = budget_parse(BUDGET, &budget, err) && inquiry_open(&inquiry, cf, &question, err);
+    bool ok =
+        budget_parse(BUDGET, &budget, err) && assessment_open(&assessment, cf, &question, err);
 
     if (ok)
-        add_figures(out, &inquiry.study, budget);
-    inquiry_close(&inquiry);
+        add_figures(out, &assessment.study, budget);
+    assessment_close(&assessment);
     return ok;
 }
 

@@ -1,7 +1,7 @@
 /* Turning a budget into a threshold. */
 #include "core/base/strings.h"
 #include "core/budget/point.h"
-#include "core/case/inquiry.h"
+#include "core/case/assessment.h"
 #include "core/monitors/rules.h"
 #include "tui/hold/threshold.h"
 
@@ -36,14 +36,14 @@ bool threshold_calibrate(struct threshold *threshold, struct casefile *cf, struc
         .monitor_count = 1,
         .method.unit = UNIT_STEP,
     };
-    struct inquiry inquiry;
+    struct assessment assessment;
 
     if (!threshold->dataset)
         return true;
 
-    bool ok = inquiry_open(&inquiry, cf, &question, err) &&
-              take_point(threshold, &inquiry.study.curves[0], err);
+    bool ok = assessment_open(&assessment, cf, &question, err) &&
+              take_point(threshold, &assessment.study.curves[0], err);
 
-    inquiry_close(&inquiry);
+    assessment_close(&assessment);
     return ok || fail_within(err, "cannot calibrate on '%s'", threshold->dataset);
 }

@@ -5,7 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/strings.h"
-#include "core/case/inquiry.h"
+#include "core/case/assessment.h"
 #include "core/case/population.h"
 #include "tui/budget/numerals.h"
 #include "tui/budget/wording.h"
@@ -35,7 +35,7 @@ struct budget_view {
     struct budget budget;
     enum budget_chart chart;
 
-    struct inquiry inquiry;
+    struct assessment assessment;
     struct reading reading; /* has no study while the question has no answer */
     bool slow;
     bool outdated;
@@ -50,7 +50,7 @@ static bool is_ready(const struct budget_view *self)
 
 static const struct curve *lead_curve(const struct budget_view *self)
 {
-    return &self->inquiry.study.curves[0];
+    return &self->assessment.study.curves[0];
 }
 
 static void free_names(struct typed_names *names)
@@ -122,7 +122,7 @@ static void show_problem(struct budget_view *self, const struct error *problem)
 static bool take_reading(struct budget_view *self, struct error *err)
 {
     reading_free(&self->reading);
-    if (!reading_take(&self->reading, &self->inquiry.study, self->budget, DEFAULT_ROUNDS,
+    if (!reading_take(&self->reading, &self->assessment.study, self->budget, DEFAULT_ROUNDS,
                       DEFAULT_SEED, err)) {
         show_problem(self, err);
         return false;
@@ -158,9 +158,9 @@ static bool ask_case(struct budget_view *self, struct error *err)
 
     reading_free(&self->reading);
     chart_free(&self->plot);
-    inquiry_close(&self->inquiry);
+    assessment_close(&self->assessment);
 
-    bool answered = inquiry_open(&self->inquiry, self->view.cf, &question, &problem);
+    bool answered = assessment_open(&self->assessment, self->view.cf, &question, &problem);
 
     self->slow = clock_steady_ns() - started_ns > QUICK_LOAD_MS * NS_PER_MS;
     self->outdated = false;
@@ -173,13 +173,13 @@ static bool ask_case(struct budget_view *self, struct error *err)
 /* Applies a new method to the scores that are already loaded. */
 static bool study_again(struct budget_view *self, struct error *err)
 {
-    struct study *study = &self->inquiry.study;
+    struct study *study = &self->assessment.study;
     size_t compared = study->curve_count;
 
     reading_free(&self->reading);
     chart_free(&self->plot);
     study_free(study);
-    if (study_build(study, &self->inquiry.population, compared, NULL, self->method, err))
+    if (study_build(study, &self->assessment.population, compared, NULL, self->method, err))
         return take_reading(self, err);
     show_problem(self, err);
     return false;
@@ -271,7 +271,8 @@ static bool answer_monitors(struct view *view, const char *text, struct error *e
 static bool answer_calibrate(struct view *view, const char *text, struct error *err)
 {
     struct budget_view *self = (struct budget_view *)view;
-    struct standard standard = {*text ? text : NULL, self->budget, self->inquiry.study.method.unit};
+    struct standard standard = {*text ? text : NULL, self->budget,
+                                self->assessment.study.method.unit};
 
     if (!case_calibrate(view->cf, standard, err))
         return false;
@@ -309,7 +310,7 @@ static bool lead_with(struct budget_view *self, const char *name, size_t skip, s
 
 static bool lead_with_next(struct budget_view *self, struct error *err)
 {
-    const struct population *loaded = &self->inquiry.population;
+    const struct population *loaded = &self->assessment.population;
     const char *current = loaded->sheets.count > 0 ? loaded->sheets.items[0].monitor : NULL;
 
     return lead_with(self, current, 1, err) && ask_case(self, err);
@@ -331,7 +332,7 @@ static bool change_method(struct budget_view *self, enum request request, struct
     if (request == REQUEST_RULE)
         method->rule = next_choice(audit_rule_names, method->rule);
     else if (request == REQUEST_UNIT)
-        method->unit = next_choice(audit_unit_names, self->inquiry.study.method.unit);
+        method->unit = next_choice(audit_unit_names, self->assessment.study.method.unit);
     else if (request == REQUEST_AGGREGATE)
         method->aggregate = next_choice(aggregate_names, method->aggregate);
     else
@@ -409,7 +410,7 @@ static void close_view(struct view *view)
     struct budget_view *self = (struct budget_view *)view;
 
     reading_free(&self->reading);
-    inquiry_close(&self->inquiry);
+    assessment_close(&self->assessment);
     chart_free(&self->plot);
     document_clear(&self->figures);
     free_names(&self->datasets);

@@ -19,7 +19,7 @@ enum {
 
 static const struct sheet *sheet_at(const struct inspection *inspection, size_t index)
 {
-    return &inspection->inquiry.population.sheets.items[index];
+    return &inspection->assessment.population.sheets.items[index];
 }
 
 static int score_width(const struct sheet *sheet)
@@ -39,7 +39,7 @@ static struct layout lay_out(const struct inspection *inspection, int width)
     struct layout layout = {0};
     int spare = width - FIXED_WIDTH;
 
-    for (; layout.monitors < inspection->inquiry.population.sheets.count; layout.monitors++) {
+    for (; layout.monitors < inspection->assessment.population.sheets.count; layout.monitors++) {
         int wanted = score_width(sheet_at(inspection, layout.monitors)) + 1;
 
         if (layout.monitors > 0 && spare - wanted < LEAST_TEXT_WIDTH)
@@ -106,7 +106,7 @@ static void add_identity(struct line *line, const struct tie *tie)
 static void add_scores(struct line *line, const struct inspection *inspection,
                        const struct tie *tie)
 {
-    for (size_t i = 0; i < inspection->inquiry.population.sheets.count; i++) {
+    for (size_t i = 0; i < inspection->assessment.population.sheets.count; i++) {
         double score = tie_score(inspection, tie, i);
 
         line_printf(line, STYLE_MUTED, "%s ", sheet_at(inspection, i)->monitor);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/budget/budget.h"
-#include "core/case/inquiry.h"
+#include "core/case/assessment.h"
 #include "tui/screen/view.h"
 
 /* Opens the view that a general key asks for, if there is one: see the table in views.c. */

@@ -1,4 +1,4 @@
-#include "core/case/inquiry.h"
+#include "core/case/assessment.h"
 
 #include "core/base/strings.h"
 #include "core/case/population.h"
@@ -64,13 +64,13 @@ static bool add_others(struct casefile *cf, const struct selection *selection, s
     return ok;
 }
 
-bool inquiry_open(struct inquiry *inquiry, struct casefile *cf, const struct question *question,
-                  struct error *err)
+bool assessment_open(struct assessment *assessment, struct casefile *cf,
+                     const struct question *question, struct error *err)
 {
-    struct population *population = &inquiry->population;
+    struct population *population = &assessment->population;
     struct text_list names = {0};
 
-    *inquiry = (struct inquiry){0};
+    *assessment = (struct assessment){0};
 
     bool ok = choose_monitors(cf, question, &population->arena, &names, err);
     size_t compared = names.count;
@@ -80,15 +80,15 @@ bool inquiry_open(struct inquiry *inquiry, struct casefile *cf, const struct que
     ok = ok && (!question->break_ties || push_name(&names, question->break_ties, err)) &&
          case_read_population(cf, &question->selection, names.items, names.count, population, err);
     ARRAY_FREE(&names);
-    return ok && study_build(&inquiry->study, population, compared,
+    return ok && study_build(&assessment->study, population, compared,
                              question->break_ties
                                  ? &population->sheets.items[population->sheets.count - 1]
                                  : NULL,
                              question->method, err);
 }
 
-void inquiry_close(struct inquiry *inquiry)
+void assessment_close(struct assessment *assessment)
 {
-    study_free(&inquiry->study);
-    population_free(&inquiry->population);
+    study_free(&assessment->study);
+    population_free(&assessment->population);
 }

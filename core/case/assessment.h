@@ -4,7 +4,7 @@
 #include "core/budget/study.h"
 #include "core/case/read.h"
 
-/* Strings are borrowed while the inquiry is being opened. */
+/* Strings are borrowed while the assessment is being opened. */
 struct question {
     struct selection selection;
     const char *const *monitors; /* the first leads; with none, the best covered one does */
@@ -16,12 +16,12 @@ struct question {
 };
 
 /* It must not move once opened. The breaker's sheet, if there is one, is the population's last. */
-struct inquiry {
+struct assessment {
     struct population population;
     struct study study;
 };
 
 /* Close it also after a failure. Closing a zeroed or closed one does nothing. */
-MUST_USE bool inquiry_open(struct inquiry *inquiry, struct casefile *cf,
-                           const struct question *question, struct error *err);
-void inquiry_close(struct inquiry *inquiry);
+MUST_USE bool assessment_open(struct assessment *assessment, struct casefile *cf,
+                              const struct question *question, struct error *err);
+void assessment_close(struct assessment *assessment);
