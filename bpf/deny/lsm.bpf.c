@@ -260,7 +260,7 @@ int on_rename(const __u64 *arguments)
 SEC("lsm/inode_permission")
 int on_permission(const __u64 *arguments)
 {
-    const struct inode___deny *inode = (const struct inode___deny *)arguments[0];
+    const struct inode *inode = (const struct inode *)arguments[0];
 
     if (!(arguments[1] & MAY_WRITE) || BPF_CORE_READ(inode, i_sb, s_magic) != CGROUP2_SUPER_MAGIC)
         return 0;

@@ -11,21 +11,6 @@ enum {
     FOLDERS_DEEP_MAX = 512,
 };
 
-struct super_block {
-    __u32 s_dev;
-    unsigned long s_magic;
-} RELOCATED;
-
-/* libbpf ignores the suffixes. */
-struct inode___deny {
-    struct super_block *i_sb;
-    __u32 i_generation;
-} RELOCATED;
-
-struct dentry___deny {
-    struct inode *d_inode;
-} RELOCATED;
-
 struct inode_key {
     __u64 number;
     __u32 device;
@@ -50,15 +35,13 @@ struct ascent {
 
 static __always_inline const struct inode *inode_of(__u64 dentry)
 {
-    return BPF_CORE_READ((const struct dentry___deny *)dentry, d_inode);
+    return BPF_CORE_READ((const struct dentry *)dentry, d_inode);
 }
 
 static __always_inline struct inode_key key_of(const struct inode *inode)
 {
-    const struct inode___deny *same = (const struct inode___deny *)inode;
-
-    return (struct inode_key){BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(same, i_sb, s_dev),
-                              BPF_CORE_READ(same, i_generation)};
+    return (struct inode_key){BPF_CORE_READ(inode, i_ino), BPF_CORE_READ(inode, i_sb, s_dev),
+                              BPF_CORE_READ(inode, i_generation)};
 }
 
 /* NULL if it has none, or does not exist yet. */

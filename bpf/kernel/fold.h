@@ -124,7 +124,7 @@ static __always_inline bool describe_open(struct fold *fold, int folder, __u64 n
         return false;
 
     /* Whither /proc/self/fd/N/NAME leads is known only from a file that did open. */
-    if (result < 0 && find_descriptor_in(name, false))
+    if (result < 0 && find_descriptor_in(folder, name, false))
         return false;
     fold->now_ns = bpf_ktime_get_boot_ns();
     facts->era = fold_era;

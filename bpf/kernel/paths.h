@@ -10,7 +10,9 @@ enum {
     S_IFSOCK = 0140000,
     S_IFDIR = 0040000,
     S_IFCHR = 0020000,
-    DESCRIPTOR_NAME_MAX = 24, /* enough of /proc/self/fd/N/NAME for seven digits */
+    PROC_SUPER_MAGIC = 0x9fa0,
+    DESCRIPTOR_DIGITS_MAX = 7,
+    DESCRIPTOR_NAME_MAX = 32, /* beyond where NAME starts in /proc/thread-self/fd/N/NAME */
     /* The most names that fit in a path, and some mounts to cross. */
     CLIMB_STEPS_MAX = WIRE_PATH_MAX / 2 + 64,
 };
@@ -175,30 +177,79 @@ static __always_inline void add_folder(struct draft *draft, enum wire_field fiel
     }
 }
 
-/*
- * Claude Code renames and deletes files as /proc/self/fd/N/NAME, which stands for NAME in the
- * folder N, and glibc changes modes as /proc/self/fd/N, which counts if `may_be_bare`. Returns
- * N * DESCRIPTOR_NAME_MAX plus the offset of NAME, or 0 for any other name.
- */
-__noinline int find_descriptor_in(__u64 name, int may_be_bare)
+/* Whether a descriptor, or AT_FDCWD, stands for the caller's own /proc/PID/fd. */
+__noinline int lists_own_descriptors(int folder)
 {
-    const char prefix[] = "/proc/self/fd/";
-    const int digits_at = sizeof prefix - 1;
-    char start[DESCRIPTOR_NAME_MAX] = {0};
-    int descriptor = 0;
+    const struct task_struct *task = bpf_get_current_task_btf();
+    const struct file *file = file_of(folder);
+    const struct dentry *dentry = folder == AT_FDCWD ? BPF_CORE_READ(task, fs, pwd.dentry)
+                                                     : BPF_CORE_READ(file, f_path.dentry);
+    const struct inode *inode = BPF_CORE_READ(dentry, d_inode);
+    char name[sizeof "fd" + 1] = {0};
 
-    bpf_probe_read_user_str(start, sizeof start, (void *)name);
-    for (int i = 0; i < digits_at; i++) {
-        if (start[i] != prefix[i])
+    if (BPF_CORE_READ(inode, i_sb, s_magic) != PROC_SUPER_MAGIC)
+        return false;
+    bpf_probe_read_kernel_str(name, sizeof name, BPF_CORE_READ(dentry, d_name.name));
+    if (name[0] != 'f' || name[1] != 'd' || name[2] != '\0')
+        return false;
+
+    const struct proc_inode *entry =
+        (const void *)inode - bpf_core_field_offset(((struct proc_inode *)0)->vfs_inode);
+    const struct pid *owner = BPF_CORE_READ(entry, pid);
+    return owner == BPF_CORE_READ(task, group_leader, thread_pid) ||
+           owner == BPF_CORE_READ(task, thread_pid);
+}
+
+/* The length of `prefix` if the text starts with it, or else 0. */
+static __always_inline int match_prefix(const char *text, const char *prefix)
+{
+    const int length = __builtin_strlen(prefix);
+
+#pragma unroll
+    for (int i = 0; i < length; i++) {
+        if (text[i] != prefix[i])
             return 0;
     }
-    for (int i = digits_at; i + 2 < DESCRIPTOR_NAME_MAX && start[i] >= '0' && start[i] <= '9';
-         i++) {
-        descriptor = descriptor * 10 + start[i] - '0';
-        if (start[i + 1] == '\0' && may_be_bare)
-            return file_of(descriptor) ? descriptor * DESCRIPTOR_NAME_MAX + i + 1 : 0;
-        if (start[i + 1] == '/' && start[i + 2] != '/' && start[i + 2] != '\0')
-            return file_of(descriptor) ? descriptor * DESCRIPTOR_NAME_MAX + i + 2 : 0;
+    return length;
+}
+
+/* How much of a name leads to the folder of the caller's own descriptors, or -1. */
+__noinline int skip_to_descriptors(int folder, __u64 name)
+{
+    char start[DESCRIPTOR_NAME_MAX] = {0};
+
+    bpf_probe_read_user_str(start, sizeof start, (void *)name);
+    if (start[0] >= '0' && start[0] <= '9')
+        return lists_own_descriptors(folder) ? 0 : -1;
+    return match_prefix(start, "/proc/self/fd/")
+               ?: match_prefix(start, "/proc/thread-self/fd/")
+               ?: match_prefix(start, "/dev/fd/")
+               ?: -1;
+}
+
+/*
+ * Claude Code renames and deletes files as /proc/self/fd/N/NAME, which stands for NAME in the
+ * folder N. glibc changes modes as /proc/self/fd/N, and virtiofsd as N from inside that folder:
+ * those count if `may_be_bare`. Returns N * DESCRIPTOR_NAME_MAX plus the offset of NAME, or 0 for
+ * any other name.
+ */
+__noinline int find_descriptor_in(int folder, __u64 name, int may_be_bare)
+{
+    char rest[DESCRIPTOR_DIGITS_MAX + sizeof "/N"] = {0};
+    int skipped = skip_to_descriptors(folder, name);
+    int descriptor = 0;
+
+    if (skipped < 0)
+        return 0;
+    bpf_probe_read_user_str(rest, sizeof rest, (void *)(name + skipped));
+    for (int i = 0; i < DESCRIPTOR_DIGITS_MAX && rest[i] >= '0' && rest[i] <= '9'; i++) {
+        descriptor = descriptor * 10 + rest[i] - '0';
+
+        int found = descriptor * DESCRIPTOR_NAME_MAX + skipped + i + 1;
+        if (rest[i + 1] == '\0' && may_be_bare)
+            return file_of(descriptor) ? found : 0;
+        if (rest[i + 1] == '/' && rest[i + 2] != '/' && rest[i + 2] != '\0')
+            return file_of(descriptor) ? found + 1 : 0;
     }
     return 0;
 }
@@ -214,7 +265,7 @@ static __always_inline void add_user_name(struct draft *draft, enum wire_field b
         return;
     }
 
-    __u32 found = find_descriptor_in(name, draft->record.kind != WIRE_OPEN);
+    __u32 found = find_descriptor_in(folder, name, draft->record.kind != WIRE_OPEN);
     char first = '/';
     if (found) {
         folder = (int)(found / DESCRIPTOR_NAME_MAX);

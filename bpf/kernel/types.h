@@ -16,14 +16,27 @@ struct qstr {
     const unsigned char *name;
 } RELOCATED;
 
+struct super_block {
+    __u32 s_dev;
+    unsigned long s_magic;
+} RELOCATED;
+
 struct inode {
+    struct super_block *i_sb;
+    __u32 i_generation;
     unsigned short i_mode;
     unsigned long i_ino;
     unsigned int i_nlink;
     void *i_private;
 } RELOCATED;
 
+struct proc_inode {
+    struct pid *pid;
+    struct inode vfs_inode;
+} RELOCATED;
+
 struct dentry {
+    struct inode *d_inode;
     struct dentry *d_parent;
     struct qstr d_name;
 } RELOCATED;

@@ -36,6 +36,42 @@ os.unlink(f"{folder}/final")
             [("rename", "sub/draft", "sub/final"), ("delete", "sub/final")],
         )
 
+    def test_each_way_to_name_a_descriptor_is_resolved(self):
+        self.write("sub/file", "")
+        source = """
+import os
+top = os.open(".", os.O_PATH)
+folder, file = (os.open(name, os.O_PATH) for name in ("sub", "sub/file"))
+def change(start, **where):
+    os.chmod(f"{start}{file}", 0o600, **where)
+    os.utime(f"{start}{folder}/file", **where)
+for start in "/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/":
+    change(start)
+    change("", dir_fd=os.open(start, os.O_PATH))
+os.chdir("/proc/self/fd")
+change("")
+os.fchdir(top)
+os.mkdir("fd")
+os.mkdir(f"{file}", dir_fd=os.open("fd", os.O_PATH))
+"""
+        self.assertEqual(self.acts(self.record(*python(source))),
+                         [("chmod", "sub/file"), ("utime", "sub/file")] * 7
+                         + [("mkdir", "fd"), ("mkdir", "fd/5")])
+
+    def test_another_process_s_descriptor_is_not_taken_for_the_caller_s(self):
+        source = """
+import os
+theirs, ours = (os.open(name, os.O_CREAT) for name in ("theirs", "ours"))
+listing = os.open("/proc/self/fd", os.O_PATH)
+if os.fork() == 0:
+    os.dup2(ours, theirs)
+    os.chmod(str(theirs), 0o600, dir_fd=listing)
+else:
+    os.wait()
+"""
+        (change,) = (e for e in self.record(*python(source)) if e["kind"] == "chmod")
+        self.assertEqual(change["path"], f"/proc/{change['ppid']}/fd/3")
+
     def test_each_system_call(self):
         expected = [
             ("mkdir", "sub"),
