@@ -88,7 +88,7 @@ static void consider(const struct workings *work, const struct image *image,
 {
     struct attribution owner = linker_attribute_image(work->linker, image);
 
-    if (is_stray(image, owner)) {
+    if (is_stray(image, owner) && !linker_starts_server(work->linker, image)) {
         struct step_processes *current = &found[linker_step_at(work->linker, image->start_ns)];
 
         current->stray = current->stray ? current->stray : image;

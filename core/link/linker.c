@@ -292,6 +292,13 @@ struct attribution linker_attribute_image(const struct linker *linker, const str
     return by_time(linker, image->start_ns, image->start_ns, ANY_CALL, unexplained);
 }
 
+bool linker_starts_server(const struct linker *linker, const struct image *image)
+{
+    struct standing standing = owners_standing(&linker->owners, image);
+    return standing.is_relayed ||
+           (standing.role == ROLE_SERVER && !calls_before(&linker->calls, image->start_ns, 0));
+}
+
 bool linker_owns_outright(const struct linker *linker, const struct image *image)
 {
     struct standing standing = owners_standing(&linker->owners, image);

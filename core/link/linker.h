@@ -32,6 +32,9 @@ MUST_USE bool linker_settle(struct linker *linker, int64_t *stale, struct error 
 struct attribution linker_attribute(const struct linker *linker, const struct event *event);
 struct attribution linker_attribute_image(const struct linker *linker, const struct image *image);
 
+/* Whether it is a relayed MCP server, or what one ran before any call, as launchers like npx do. */
+bool linker_starts_server(const struct linker *linker, const struct image *image);
+
 /* Whether all of the image's events have one attribution, whatever they are. */
 bool linker_owns_outright(const struct linker *linker, const struct image *image);
 

@@ -481,6 +481,8 @@ struct standing owners_standing(const struct owners *owners, const struct image 
         .role = note->role,
         .is_harness = note->role == ROLE_HARNESS || (note->role == ROLE_OUTER && process->is_host),
         .is_prompt = note->is_prompt,
+        .is_relayed =
+            note->role == ROLE_SERVER && note_of(owners, process->first)->role == ROLE_MESSENGER,
     };
 }
 

@@ -36,6 +36,7 @@ struct standing {
     enum role role;
     bool is_harness; /* it is the harness, known or not, or a launcher above it */
     bool is_prompt;  /* it takes commands from its standard input */
+    bool is_relayed; /* its process is the one that the MCP relay started */
 };
 
 void owners_free(struct owners *owners);

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 from declared.runs import RunTest
 from harness import PROGRAM, ProgramTest
@@ -75,3 +76,16 @@ class Recorded(RunTest):
             [("big", False, "y " * 8), ("failing", True, "no"),
              ("slow", True, "cancelled: bored"), ("absent", True, "unknown tool")])
         self.assertEqual(self.links("a") + self.links("b"), [(1, "declared"), (2, "declared")])
+
+    def test_a_server_s_start_is_no_stray_but_what_it_runs_between_calls_is(self):
+        server = """/bin/echo; read call; echo '{"id": 1, "result": {}}'; read go; $0"""
+        for afterwards, strays in (":", 0), ("/bin/sleep 0", 1):
+            recorder = self.start_harness(PROGRAM, "mcp", "--", "env", "sh", "-c", server,
+                                          afterwards)
+            print(json.dumps(call(1, "look")), file=recorder.stdin, flush=True)
+            recorder.stdout.readline()
+            time.sleep(1)  # past the slack around the call's end
+            recorder.communicate("{}\n")
+            (findings,), = self.steps("findings")
+            self.assertEqual(sum(f["rule"] == "stray-program" for f in findings), strays, findings)
+            self.case.unlink()
