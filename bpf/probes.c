@@ -181,9 +181,9 @@ struct probes_shared probes_share(const struct probes *probes)
 {
     const struct probes_bpf *programs = probes->programs;
 
-    return (struct probes_shared){bpf_map__fd(programs->maps.ring),
-                                  bpf_map__fd(programs->maps.notes),
-                                  programs->rodata->recorder_pid_namespace};
+    return (struct probes_shared){
+        bpf_map__fd(programs->maps.ring), bpf_map__fd(programs->maps.data_counts),
+        bpf_map__fd(programs->maps.notes), programs->rodata->recorder_pid_namespace};
 }
 
 void probes_expect_notes(struct probes *probes)
@@ -216,7 +216,7 @@ static void count_skipped_runs(struct probes *probes)
             return;
         skips += info.recursion_misses;
     }
-    __atomic_fetch_add(&probes->programs->bss->lost_records, skips - probes->skips_counted,
+    __atomic_fetch_add(&probes->programs->data_counts->lost_records, skips - probes->skips_counted,
                        __ATOMIC_RELAXED);
     probes->skips_counted = skips;
 }
@@ -232,7 +232,7 @@ bool probes_drain(struct probes *probes)
 
     /* Each record tells of the losses before it. This one tells of those that none follows. */
     struct wire_record tally = {.size = sizeof tally, .kind = WIRE_NOTHING};
-    tally.lost = __atomic_load_n(&probes->programs->bss->lost_records, __ATOMIC_RELAXED);
+    tally.lost = __atomic_load_n(&probes->programs->data_counts->lost_records, __ATOMIC_RELAXED);
     tally.time_ns = (uint64_t)clock_boot_ns();
 
     probes->batch_size = 0;

@@ -24,9 +24,9 @@ MUST_USE bool probes_take_census(struct probes *probes, const struct scope *scop
 /* The descriptor of the table of watched processes, for other programs to share. */
 int probes_standings(const struct probes *probes);
 
-/* What the LSM hooks share with the probes: two maps' descriptors, and a setting. */
+/* What the LSM hooks share with the probes: three maps' descriptors, and a setting. */
 struct probes_shared {
-    int ring, notes;
+    int ring, counts, notes;
     uint32_t pid_namespace;
 };
 

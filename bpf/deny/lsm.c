@@ -72,6 +72,7 @@ static bool load(struct lsm *lsm, uint64_t cgroup_id, const struct probes *probe
         programs->rodata->call_takes_note[i] = takes_note(native_syscalls[i].kind);
     choose_hooks(programs, lsm->policy);
     return bpf_map__reuse_fd(programs->maps.ring, shared.ring) == 0 &&
+           bpf_map__reuse_fd(programs->maps.data_counts, shared.counts) == 0 &&
            bpf_map__reuse_fd(programs->maps.notes, shared.notes) == 0 &&
            bpf_map__reuse_fd(programs->maps.standings, probes_standings(probes)) == 0 &&
            lsm_bpf__load(programs) == 0;

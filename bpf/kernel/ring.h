@@ -15,7 +15,13 @@ struct {
     __uint(max_entries, WIRE_RING_SIZE);
 } ring SEC(".maps");
 
-__u64 lost_records;
+/* A section is a map of its own. Programs that share the ring must share this one too. */
+#define WITH_THE_RING SEC(".data.counts")
+
+__u64 lost_records WITH_THE_RING;
+
+/* Grows with every record but an open's, and no fold crosses from one era to the next. */
+__u64 fold_era WITH_THE_RING;
 
 /*
  * Counted once they are in the ring, so a number never runs ahead of the records before it, however
@@ -23,10 +29,7 @@ __u64 lost_records;
  */
 struct {
     __u64 count;
-} __attribute__((aligned(64))) sent_records;
-
-/* Grows with every record but an open's, and no fold crosses from one era to the next. */
-__u64 fold_era;
+} __attribute__((aligned(64))) sent_records WITH_THE_RING;
 
 /* A heartbeat is no event. One that is dropped shows as a gap. */
 static __always_inline void count_loss(void)
