@@ -31,10 +31,13 @@ void heartbeat_tend(struct heartbeat *heartbeat, struct probes *probes, struct s
         spool_add(spool, beat, sizeof *beat);
         beat->size = 0;
         heartbeat->spooled++;
+        /* Counted from its end, so that slow beats do not take all of a slow machine. */
+        if (!heartbeat->is_hastened)
+            heartbeat->due_ns = now_ns + INTERVAL_NS;
     }
     if (!is_under_way(heartbeat) && now_ns >= heartbeat->due_ns) {
         heartbeat->asked_ns = (uint64_t)now_ns;
-        heartbeat->due_ns = now_ns + INTERVAL_NS;
+        heartbeat->is_hastened = false;
         pulse_beat(&heartbeat->pulse);
     }
 }
@@ -42,5 +45,6 @@ void heartbeat_tend(struct heartbeat *heartbeat, struct probes *probes, struct s
 int64_t heartbeat_hasten(struct heartbeat *heartbeat)
 {
     heartbeat->due_ns = 0;
+    heartbeat->is_hastened = true;
     return heartbeat->spooled + 1 + is_under_way(heartbeat);
 }

@@ -13,6 +13,7 @@ struct heartbeat {
     struct pulse pulse;
     uint64_t asked_ns; /* on the records' clock, like the next */
     int64_t due_ns;
+    bool is_hastened;
     struct wire_record beat; /* waiting to be spooled, unless its size is 0 */
     uint64_t ring_end;       /* when it had ended */
     int64_t spooled;

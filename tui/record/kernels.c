@@ -1,6 +1,7 @@
 #include "tui/record/kernels.h"
 
 #include "bpf/sandbox/streamed.h"
+#include "core/base/clock.h"
 
 /* A guest can tell of as many as it likes. */
 #define MOST_CHANGES 64
@@ -51,4 +52,15 @@ bool kernels_look(struct kernels *kernels, const struct sandbox *sandbox, struct
     return (*kernels->guest.release ||
             remark_on(kernels, guest, &receiver->first_kernel, session, err)) &&
            remark_on(kernels, guest, &receiver->last_kernel, session, err);
+}
+
+bool kernels_glance(struct kernels *kernels, const struct sandbox *sandbox, struct session *session,
+                    struct error *err)
+{
+    int64_t now_ns = clock_steady_ns();
+
+    if (now_ns < kernels->due_ns)
+        return true;
+    kernels->due_ns = now_ns + NS_PER_SECOND;
+    return kernels_look(kernels, sandbox, session, err);
 }

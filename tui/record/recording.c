@@ -60,7 +60,7 @@ static void hasten_update(struct recording *recording)
 
 static bool update(struct recording *recording, struct error *err)
 {
-    bool ok = kernels_look(&recording->kernels, &recording->sandbox, recording->session, err) &&
+    bool ok = kernels_glance(&recording->kernels, &recording->sandbox, recording->session, err) &&
               session_update(recording->session, err) && holder_review(&recording->holder, err);
 
     recording->updated_ns = clock_steady_ns();
