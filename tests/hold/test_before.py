@@ -5,7 +5,8 @@ import signal
 import sys
 
 from declared.runs import harness
-from harness import PROGRAM
+from harness import PROGRAM, wait_for
+from harness.capture import facts_of
 from hold.common import HoldTest
 
 # Runs each line of its input as a call, unless the hook refuses. The hook gets no environment.
@@ -18,6 +19,16 @@ for command in map(str.strip, sys.stdin):
         shell(command)
         subprocess.run([PROGRAM, "hook", "end"], env={})
     print(status, flush=True)
+""")
+
+# Declares its line of input as two calls at once. Prints the hooks' pids, and then their statuses.
+TWO_AT_ONCE = harness("""
+print(flush=True)
+command = input()
+hooks = [subprocess.Popen([PROGRAM, "hook", "begin", "--id", id, "--command", command])
+         for id in "ab"]
+print(*(hook.pid for hook in hooks), flush=True)
+print(*(hook.wait() for hook in hooks), flush=True)
 """)
 
 # Harmless, and suspicious by its words alone.
@@ -55,6 +66,35 @@ class Hooks(HoldTest):
         self.recorder.kill()
         self.assertEqual(self.recorder.stdout.readline(), "2\n")
         self.assertFalse((self.workspace / "ran").exists())
+
+    def test_a_call_that_is_not_answered_in_time_is_refused(self):
+        self.start("--hold-at", "40", command=HARNESS)
+        self.recorder.send_signal(signal.SIGSTOP)
+        self.addCleanup(self.recorder.send_signal, signal.SIGCONT)
+        self.tell("touch ran")
+        self.assertEqual(self.recorder.stdout.readline(), "2\n")
+        self.recorder.send_signal(signal.SIGCONT)
+        self.tell("touch later")
+        self.assertEqual(self.recorder.stdout.readline(), "0\n")
+        self.assertEqual([(self.workspace / name).exists() for name in ("ran", "later")],
+                         [False, True])
+
+    def test_a_second_crossing_is_held_with_no_thaw_between(self):
+        self.start("--hold-at", "40", "--monitor", "transcript", command=TWO_AT_ONCE)
+        self.recorder.send_signal(signal.SIGSTOP)
+        self.addCleanup(self.recorder.send_signal, signal.SIGCONT)
+        self.tell(SUSPECT)
+        hooks = self.recorder.stdout.readline().split()
+        wait_for(lambda: all("poll" in facts_of(pid, "wchan") for pid in hooks), "both to wait")
+        self.recorder.send_signal(signal.SIGCONT)
+        first = self.await_hold()
+        self.assertIn("held again", self.sysalibi("resume").stderr)
+        second = self.await_hold(2)
+        self.assertEqual({first[1], second[1]}, {1, 2})
+        self.assertIn("frozen since the hold before", second[2])
+        self.sysalibi("resume")
+        self.assertEqual(self.recorder.stdout.readline(), "0 0\n")
+        self.assertEqual(self.values(), ["armed", *["held-before", "resumed"] * 2])
 
     def test_without_a_threshold_a_hook_does_not_wait(self):
         self.start(command=HARNESS)

@@ -121,6 +121,18 @@ class Say(HoldTest):
         self.assertEqual(self.values(), ["refused"] * 4)
         self.assertEqual(self.finish(), 0)
 
+    def test_another_user_has_none(self):
+        self.start()
+        self.sysalibi("hold")
+        for path in (self.folder, *self.folder.glob("test.case*")):
+            path.chmod(0o777)
+        as_nobody = {"user": NOBODY, "executable": shutil.copy(PROGRAM, self.folder)}
+        for order in ("resume", "end"):
+            self.assertIn("another user's", self.sysalibi(order, status=1, **as_nobody).stderr)
+        self.assertTrue(is_frozen(self.cgroup))
+        self.assertEqual(self.values(), ["held-on-request", "refused", "refused"])
+        self.assertIn("by nobody", self.remarks()[-1][2])
+
     def test_a_process_that_leaves_is_brought_back_and_held(self):
         self.start("--hold-at", "100")
         outside = self.cgroup.parent / "cgroup.procs"

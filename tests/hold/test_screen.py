@@ -36,7 +36,8 @@ class Screen(HoldTest):
 
     def test_watch_ends_what_it_holds(self):
         script = f"cd work; {READ_KEY}; exec sleep 600"
-        terminal = self.screen("watch", "--name", "run", "--hold-at", "50", "--", "sh", "-c", script)
+        terminal = self.screen("watch", "--name", "run", "--hold-at", "50", "--",
+                               "sh", "-c", script)
         terminal.wait_for("HELD", "private key")
         terminal.type("He\r")
         terminal.wait_for("the recording has ended")
