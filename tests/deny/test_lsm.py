@@ -5,6 +5,7 @@ import tempfile
 import unittest
 
 import harness
+from deny.drill import read_case
 from deny.verdicts import Verdicts
 from harness import guest
 from harness.terminal import ScreenTest
@@ -15,10 +16,11 @@ class Hooks(unittest.TestCase, Verdicts):
     def setUpClass(cls):
         with tempfile.TemporaryDirectory(prefix="sysalibi-test-") as folder:
             done = guest.run_as_root(
-                f"cd {harness.ROOT}/tests && /usr/bin/python3 -BS -m deny.drill", folder)
-        if done.returncode != 0:
-            raise AssertionError(done.stderr)
-        cls.runs = json.loads(done.stdout)
+                f"cd {harness.ROOT}/tests && /usr/bin/python3 -BS -m deny.drill {folder}", folder)
+            if done.returncode != 0:
+                raise AssertionError(done.stderr)
+            cls.runs = {name: run | read_case(harness.PROGRAM, f"{folder}/{name}/test.case")
+                        for name, run in json.loads(done.stdout).items()}
 
     def test_every_rule_holds(self):
         self.assert_enforced(self.runs["enforced"], "BPF LSM")
@@ -33,13 +35,17 @@ class Hooks(unittest.TestCase, Verdicts):
         self.assertEqual((event["source"], event["error"]), ("lsm", "EACCES"))
 
     def test_earlier_hard_links_are_denied_too(self):
-        self.assertEqual(self.runs["old links"]["stdout"], "no\nno\nno\n")
+        self.assertEqual(self.runs["enforced"]["old links"], "no\nno\nno\n")
 
     def test_the_cgroup_cannot_be_left(self):
-        self.assertEqual(self.runs["leaving"]["stdout"], "no\n")
+        self.assertEqual(self.runs["enforced"]["leaving"], "no\n")
 
     def test_denials_outlast_a_killed_recorder_and_helper(self):
-        self.assertEqual(self.runs["killed"], "tried\n")
+        self.assertEqual(self.runs["enforced"]["killed"], "tried\n")
+
+    def test_hooks_and_probes_number_their_records_together(self):
+        """With counts of their own, the hooks' records would hide as many of the probes' losses."""
+        self.assertEqual(self.runs["enforced"]["shared_arrays"], 1)
 
 
 class Collector(ScreenTest):

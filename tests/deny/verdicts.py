@@ -18,7 +18,8 @@ class Verdicts:
     """For a test case."""
 
     def outcomes(self, run):
-        self.assertEqual(run["status"], 0, run["stderr"])
+        self.assertEqual(run.get("status", 0), 0, run.get("stderr"))  # none if it was killed
+        self.assertEqual([e for e in run["events"] if e["kind"] in ("lost", "gap")], [])
         return json.loads(run["stdout"])
 
     def assert_marked(self, run, verdict):
