@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bpf/lease.h"
 #include "core/base/strings.h"
 
 enum {
@@ -23,6 +24,7 @@ struct cgroup {
     char parent[PATH_MAX];
     char path[PATH_MAX];
     uint64_t id;
+    int lease; /* -1 for an orphan */
 };
 
 static bool join_path(char path[PATH_MAX], const char *folder, const char *name)
@@ -132,16 +134,16 @@ static bool make_folder(struct cgroup *cgroup, struct error *err)
     if (!find_own_folder(cgroup->parent))
         return fail(err, "cgroup v2 is not mounted: mount it with `mount -t cgroup2 none DIR`, or "
                          "boot with systemd.unified_cgroup_hierarchy=1");
-    if (!join_path(cgroup->path, cgroup->parent, CGROUP_PREFIX "XXXXXX") || !mkdtemp(cgroup->path))
+    cgroup->lease = lease_cgroup(cgroup->parent, cgroup->path);
+    if (cgroup->lease < 0)
         return fail(err,
                     "cannot make a cgroup in %s (%s): use sudo or a cgroup delegated to you; in a "
                     "container, mount cgroup v2 writable",
                     cgroup->parent, strerror(errno));
-
-    /* Runtimes read their own cgroup to size their heaps and thread pools. */
-    if (chmod(cgroup->path, 0755) != 0 || stat(cgroup->path, &status) != 0) {
+    if (fstat(cgroup->lease, &status) != 0) {
         error_set_errno(err, "cannot set up %s", cgroup->path);
         rmdir(cgroup->path);
+        close(cgroup->lease);
         return false;
     }
     cgroup->id = status.st_ino;
@@ -276,6 +278,8 @@ bool cgroup_remove(struct cgroup *cgroup, struct error *err)
     }
     if (!removed)
         error_set_errno(err, "cannot remove the cgroup %s", cgroup->path);
+    if (cgroup->lease >= 0)
+        close(cgroup->lease);
     free(cgroup);
     return removed;
 }
@@ -286,6 +290,7 @@ bool cgroup_remove_orphan(const char *folder, struct error *err)
 
     if (!cgroup)
         return fail_memory(err);
+    cgroup->lease = -1;
     snprintf(cgroup->path, PATH_MAX, "%s", folder);
     snprintf(cgroup->parent, PATH_MAX, "%.*s", (int)(path_leaf(folder) - folder), folder);
     return cgroup_remove(cgroup, err);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "bpf/cgroup.h"
+#include "bpf/lease.h"
 #include "core/base/strings.h"
 
 /* Each pair of files is for cgroup v1 and v2. */
@@ -103,11 +104,12 @@ static bool make_group(struct limits *limits, enum limit_kind kind, struct error
 {
     struct limit_group *group = &limits->groups[kind];
     const char *controller = controllers[kind].name;
-    char parent[PATH_MAX], folder[PATH_MAX];
+    char parent[PATH_MAX];
 
     group->is_v2 = !find_v1_parent(controller, parent);
     if (group->is_v2 && kind > 0 && group[-1].is_v2) {
         *group = group[-1];
+        group->lease = -1;
         return true;
     }
     if (group->is_v2 && !find_v2_parent(parent))
@@ -115,11 +117,8 @@ static bool make_group(struct limits *limits, enum limit_kind kind, struct error
                     "no cgroup here has the %s controller to give: write \"+memory +pids\" to the "
                     "cgroup.subtree_control of one above this process",
                     controller);
-    if (snprintf(folder, sizeof folder, "%s/sysalibi-XXXXXX", parent) >= PATH_MAX ||
-        !mkdtemp(folder))
-        return fail_errno(err, "cannot make a cgroup in %s", parent);
-    memcpy(group->folder, folder, sizeof folder);
-    return chmod(folder, 0755) == 0 || fail_errno(err, "cannot set up %s", folder);
+    group->lease = lease_cgroup(parent, group->folder);
+    return group->lease >= 0 || fail_errno(err, "cannot make a cgroup in %s", parent);
 }
 
 /* The file is missing where the kernel keeps no account of swap. */
@@ -192,7 +191,11 @@ int limits_signal(const struct limits *limits, int signal)
 void limits_remove(const struct limits *limits)
 {
     for (enum limit_kind kind = 0; kind < LIMIT_COUNT; kind++) {
-        if (*limits->groups[kind].folder)
-            rmdir(limits->groups[kind].folder);
+        const struct limit_group *group = &limits->groups[kind];
+
+        if (*group->folder && group->lease >= 0) {
+            rmdir(group->folder);
+            close(group->lease);
+        }
     }
 }

@@ -19,6 +19,7 @@ struct limits {
     struct limit_group {
         char folder[PATH_MAX]; /* under v2, the same for both */
         bool is_v2;
+        int lease; /* a descriptor of the maker's, or -1 if the group before has it */
     } groups[LIMIT_COUNT];
 };
 

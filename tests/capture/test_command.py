@@ -115,7 +115,7 @@ for _ in wanted:
 
     def test_it_outlives_a_killed_helper(self):
         recorder = self.start_recording(*WAITS_FOR_A_LINE)
-        self.addCleanup(cgroup_folder(int(recorder.stdout.readline())).rmdir)
+        recorder.stdout.readline()
         os.kill(helper_of(recorder), signal.SIGKILL)
         output, errors = recorder.communicate("\n")
         self.assertEqual((output, recorder.returncode), ("carried on\n", 5))
