@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/clock.h"
+#include "core/base/pinned_clock.h"
 #include "tui/declare/wire.h"
 
 /* Beyond this many silent callers, the oldest is hung up on. */
@@ -114,8 +114,9 @@ static enum hearing hear(int caller, struct message *message)
     int file;
 
     memcpy(&file, CMSG_DATA(&attachment.header), sizeof file);
-    *message =
-        (struct message){.topic = (enum topic)packet.topic, .time_ns = packet.time_ns, .line = -1};
+    *message = (struct message){.topic = (enum topic)packet.topic,
+                                .time_ns = clock_pinned_time(packet.time_ns),
+                                .line = -1};
 
     bool whole = size == sizeof packet &&
                  getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0 &&

@@ -12,7 +12,7 @@
 
 #include "bpf/privilege.h"
 #include "bpf/sandbox/entry.h"
-#include "core/base/clock.h"
+#include "core/base/pinned_clock.h"
 #include "core/base/strings.h"
 #include "core/case/read.h"
 #include "core/case/writer.h"
@@ -203,6 +203,7 @@ static bool start(struct recording *recording, struct recording_result *result, 
 
     if (!reserve_standard_streams(err))
         return false;
+    clock_pin();
     recording->start_ns = clock_wall_ns();
     if (!open_sources(recording, err) ||
         !holder_open(&recording->holder, &plan->hold_at, recording->capture,

@@ -9,6 +9,7 @@
 #include "bpf/sandbox/sandbox.h"
 #include "core/base/arena.h"
 #include "core/base/clock.h"
+#include "core/base/pinned_clock.h"
 #include "core/base/strings.h"
 #include "core/model/remark.h"
 #include "importers/tail.h"
@@ -81,6 +82,11 @@ static bool precedes(int64_t time_ns, int64_t start_ns)
     return time_ns != 0 && time_ns <= start_ns - resolution;
 }
 
+static int64_t recorded_time(const struct transcript *transcript, int64_t stamp_ns)
+{
+    return clock_pinned_time(sandbox_host_time(transcript->all->sandbox, stamp_ns));
+}
+
 static bool add_step(struct sink *sink, const char *key, const char *turn_key,
                      const struct step *told, struct error *err)
 {
@@ -88,7 +94,7 @@ static bool add_step(struct sink *sink, const char *key, const char *turn_key,
     struct step step = *told;
 
     transcript->has_steps = true;
-    step.start_ns = sandbox_host_time(transcript->all->sandbox, step.start_ns);
+    step.start_ns = recorded_time(transcript, step.start_ns);
     if (precedes(step.start_ns, transcript->all->start_ns))
         step.flags |= STEP_UNRECORDED;
     key = qualify(&transcript->key, transcript, key);
@@ -104,7 +110,7 @@ static bool add_result(struct sink *sink, const char *key, const struct step_res
     struct step_result result = *told;
 
     witness_settle(tail_witness(transcript->tail));
-    result.end_ns = sandbox_host_time(transcript->all->sandbox, result.end_ns);
+    result.end_ns = recorded_time(transcript, result.end_ns);
     key = qualify(&transcript->key, transcript, key);
     return note_stored(
         transcript, ledger_add_result(transcript->all->ledger, key, &result, text, raw, err), err);
