@@ -30,6 +30,7 @@ struct writer {
     bool is_new;
     bool may_seal; /* see register_reopening */
     int64_t earlier_revision;
+    int64_t rollbacks; /* the handle's, when the writer was opened */
     struct overwritten overwritten;
     struct step_writer steps;
     struct event_writer events;
@@ -146,6 +147,7 @@ static struct writer *open_by_id(struct casefile *cf, struct trajectory_id id,
     }
     writer->cf = cf;
     writer->id = id;
+    writer->rollbacks = case_history(cf).rollbacks;
     if (!start_writing(writer, about, state, err)) {
         writer_abandon(writer);
         return NULL;
@@ -229,9 +231,22 @@ struct overwritten writer_overwritten(const struct writer *writer)
     return writer->overwritten;
 }
 
+/* After a rollback, as on a full disk, the writer's counts include rows that are gone. */
+static bool is_outdated(const struct writer *writer)
+{
+    return writer->rollbacks != case_history(writer->cf).rollbacks;
+}
+
+static bool begin(struct writer *writer, struct error *err)
+{
+    if (is_outdated(writer))
+        return fail(err, "an earlier write to the case has failed");
+    return case_begin(writer->cf, err);
+}
+
 bool writer_flush(struct writer *writer, struct error *err)
 {
-    if (!case_begin(writer->cf, err) || !step_writer_flush(&writer->steps, err) ||
+    if (!begin(writer, err) || !step_writer_flush(&writer->steps, err) ||
         !event_writer_flush(&writer->events, err))
         return false;
     for (size_t i = 0; i < writer->monitors.count; i++) {
@@ -248,7 +263,7 @@ static bool take_turn(struct writer *writer, struct error *err)
     if (writer->masked.failed)
         return fail_memory(err);
     if (!case_commit_due(writer->cf))
-        return case_begin(writer->cf, err);
+        return begin(writer, err);
     return writer_flush(writer, err) && case_take_turns(writer->cf, err);
 }
 
@@ -453,9 +468,7 @@ static bool withdraw(struct writer *writer, struct error *err)
         return false;
     if (unfinished)
         return case_remove(cf, writer->key, err);
-
-    /* No transaction means that SQLite dropped it, so what the writer holds no longer applies. */
-    if (!sqlite3_get_autocommit(cf->db) && !writer_flush(writer, err))
+    if (!is_outdated(writer) && !writer_flush(writer, err))
         return false;
     return case_begin(cf, err) &&
            EXECUTE(cf, err,

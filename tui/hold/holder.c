@@ -381,7 +381,8 @@ void holder_stop(struct holder *holder)
         report_note("%s", buf_text(&text));
         (void)!remark(holder, holder->step, HOLD_LAPSED, &text, &ignored);
     }
-    if (holder->freezer)
+    /* The setting's own commit would store events without their count. */
+    if (holder->freezer && session_commit(holder->session, &ignored))
         (void)!minutes_set_cgroup(holder->lookout.cf, holder->lookout.trajectory, NULL, &ignored);
     channel_stop_answering(session_channel(holder->session));
     desk_close(&holder->desk);
