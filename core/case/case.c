@@ -8,12 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <sodium.h>
 
 #include "core/base/clock.h"
-#include "core/base/folders.h"
+#include "core/case/create.h"
 #include "core/case/format.h"
 #include "core/case/gather.h"
 #include "core/case/handle.h"
@@ -28,6 +29,17 @@ static const char SESSION_SETTINGS[] = "PRAGMA trusted_schema = OFF;"
                                        "PRAGMA cache_size = -4096;"
                                        "PRAGMA journal_size_limit = 16777216;";
 
+/* The least that SQLite puts beside a case, even to read it. */
+#define LOG_INDEX_SIZE (32 * KIB)
+
+static bool lacks_room(const char *path)
+{
+    struct statvfs disk;
+
+    return path && statvfs(path, &disk) == 0 && disk.f_blocks > 0 &&
+           (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize < LOG_INDEX_SIZE;
+}
+
 void case_explain(const struct casefile *cf, int status, struct error *err)
 {
     const char *name = cf->path ? cf->path : "the temporary case";
@@ -38,21 +50,13 @@ void case_explain(const struct casefile *cf, int status, struct error *err)
         error_set(err, "%s: another process has kept the case locked", name);
     else if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
         error_set(err, "%s: the case is damaged", name);
+    else if (status == SQLITE_READONLY)
+        error_set(err, "%s: %s", name,
+                  lacks_room(cf->path) ? strerror(ENOSPC) : "the case is read-only");
     else if (cause && (status == SQLITE_CANTOPEN || status == SQLITE_IOERR))
         error_set(err, "%s: %s", name, strerror(cause));
     else
         error_set(err, "%s: %s", name, is_latest ? sqlite3_errmsg(cf->db) : sqlite3_errstr(status));
-}
-
-static bool create_if_missing(const char *path, struct error *err)
-{
-    if (!make_parent_folders(path, err))
-        return false;
-
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fd >= 0)
-        close(fd);
-    return fd >= 0 || errno == EEXIST || fail_errno(err, "cannot create the case %s", path);
 }
 
 static bool check_file(const char *path, enum case_mode mode, struct error *err)
@@ -61,7 +65,7 @@ static bool check_file(const char *path, enum case_mode mode, struct error *err)
 
     if (!*path)
         return fail(err, "the name of the case is empty");
-    if (mode == CASE_CREATE && !create_if_missing(path, err))
+    if (mode == CASE_CREATE && !case_create_file(path, err))
         return false;
     if (stat(path, &file) != 0)
         return fail_errno(err, "cannot open the case %s", path);
@@ -74,22 +78,15 @@ static bool check_file(const char *path, enum case_mode mode, struct error *err)
     return true;
 }
 
-static bool has_companion(const char *path, const char *suffix)
-{
-    char companion[PATH_MAX + sizeof "-journal"];
-
-    (void)snprintf(companion, sizeof companion, "%s%s", path, suffix);
-    return access(companion, F_OK) == 0;
-}
-
 /* Even to read, SQLite makes a log beside the file. Where there is none, no one has it open. */
 static bool is_frozen(const char *path, bool is_read_only)
 {
     char copy[PATH_MAX];
 
     (void)snprintf(copy, sizeof copy, "%s", path);
-    return (is_read_only || faccessat(AT_FDCWD, dirname(copy), W_OK, AT_EACCESS) != 0) &&
-           !has_companion(path, "-wal") && !has_companion(path, "-journal");
+    return (is_read_only || lacks_room(path) ||
+            faccessat(AT_FDCWD, dirname(copy), W_OK, AT_EACCESS) != 0) &&
+           !case_has_companions(path);
 }
 
 static int open_frozen(struct casefile *cf)

@@ -57,7 +57,7 @@ class Format1(ProgramTest):
             options = {"user": NOBODY, "executable": shutil.copy(PROGRAM, self.folder)}
         self.assert_whole(**options)
         done = self.sysalibi("review", "recorded", "--note", "x", status=1, **options)
-        self.assertIn("readonly", done.stderr)
+        self.assertIn("read-only", done.stderr)
         self.assertEqual(self.case.read_bytes(), ORIGINAL)
 
     def test_it_is_migrated_and_prints_the_same(self):
