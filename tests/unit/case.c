@@ -300,6 +300,24 @@ TEST(another_handles_commit_is_noticed_once)
     case_close(other);
 }
 
+static void a_writer_adds_nothing_after_a_rollback(void **state)
+{
+    const struct event event = {.kind = EVENT_FORK, .time_ns = 1, .process = {7, 1}};
+    struct writer *writer = open_test_trajectory(cf, "run", STATE_LIVE);
+    int64_t key = writer_key(writer);
+
+    (void)state;
+    assert_ok(case_commit(cf, &err), &err);
+    assert_ok(writer_add_event(writer, &event, &err), &err);
+    case_rollback(cf);
+    assert_false(writer_add_event(writer, &event, &err));
+    assert_false(writer_flush(writer, &err));
+    assert_ok(case_begin(cf, &err), &err);
+    writer_abandon(writer);
+    assert_int_equal(read_trajectory(key).state, STATE_CUT);
+    assert_int_equal(read_trajectory(key).events, 0);
+}
+
 #define CASE_TEST(name) cmocka_unit_test_setup_teardown(name, open_case, close_case)
 
 int main(void)
@@ -315,6 +333,7 @@ int main(void)
         CASE_TEST(a_batch_of_large_events_ends_early),
         CASE_TEST(findings_replace_those_of_their_step),
         CASE_TEST(another_handles_commit_is_noticed_once),
+        CASE_TEST(a_writer_adds_nothing_after_a_rollback),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
