@@ -17,6 +17,10 @@ MUST_USE bool case_find_holding(struct casefile *cf, const struct holding_query 
 MUST_USE bool case_has_computed(struct casefile *cf, const char *monitor, bool *computed,
                                 struct error *err);
 
+/* Whether some scores under this name were imported, and so could not be computed again. */
+MUST_USE bool case_has_imported(struct casefile *cf, const char *monitor, bool *imported,
+                                struct error *err);
+
 /* Whether `about` gives a label or an outcome, and the trajectory has another. */
 MUST_USE bool case_label_differs(struct casefile *cf, int64_t key, const struct trajectory *about,
                                  bool *differs, struct error *err);

@@ -28,15 +28,3 @@ bool case_keep_reply(struct casefile *cf, const struct reply_key *key, double va
                    sql_blob(key->hash, sizeof key->hash), sql_real(value), sql_text(reason)) &&
            case_commit(cf, err);
 }
-
-bool case_has_imported(struct casefile *cf, const char *monitor, bool *imported, struct error *err)
-{
-    int64_t found = 0;
-    bool ok = QUERY_INT(cf, &found, err,
-                        "SELECT 1 FROM monitor m CROSS JOIN scoring s"
-                        " WHERE m.name = ? AND s.monitor = m.key AND s.digest = '' LIMIT 1",
-                        sql_text(monitor));
-
-    *imported = found != 0;
-    return ok;
-}

@@ -17,7 +17,3 @@ MUST_USE bool case_find_reply(struct casefile *cf, const struct reply_key *key, 
 /* Commits, so that the reply outlives a kill. */
 MUST_USE bool case_keep_reply(struct casefile *cf, const struct reply_key *key, double value,
                               const char *reason, struct error *err);
-
-/* Whether some scores under this name were imported, and so could not be computed again. */
-MUST_USE bool case_has_imported(struct casefile *cf, const char *monitor, bool *imported,
-                                struct error *err);

@@ -69,9 +69,6 @@ const char *const *shell_unwrap(const char *const *words);
 /* Whether a program, by name or path, is a Bourne-like shell. */
 bool shell_is_shell(const char *program);
 
-/* The script of `sh -c SCRIPT`, whatever the shell and its other options, or NULL. */
-const char *shell_dash_c_script(const char *const *words);
-
 /*
  * The shell text that a command runs in turn: that of `sh -c`, of `eval`, or of a here-document
  * given to a shell. It lives as long as the command and the arena. NULL if there is none.

@@ -88,14 +88,6 @@ static const char *first_operand(const char *const *words, bool *has_dash_c)
     return *words;
 }
 
-const char *shell_dash_c_script(const char *const *words)
-{
-    bool has_dash_c = false;
-    const char *operand = shell_is_shell(words[0]) ? first_operand(words, &has_dash_c) : NULL;
-
-    return has_dash_c ? operand : NULL;
-}
-
 static const char *join_words(const char *const *words, struct arena *arena)
 {
     struct buf joined = {0};

@@ -6,8 +6,6 @@
 
 #include "core/text/utf8.h"
 
-static const char ELLIPSIS[] = "...";
-
 /* Characters that reorder the text around them, or hide in it. */
 static const struct {
     uint32_t first;
@@ -68,51 +66,30 @@ size_t glyph_read(const char *text, size_t size, struct glyph *glyph)
     return MAX(length, 1);
 }
 
-/* Appends whole glyphs to `out`, if not NULL, while they fit. Returns the bytes of text used. */
-static size_t take_glyphs(struct buf *out, struct bytes text, size_t room, size_t *width)
+/* Appends the text's glyphs to `out`, if not NULL. Returns their width. */
+static size_t take_glyphs(struct buf *out, struct bytes text)
 {
-    size_t at = 0;
+    size_t width = 0;
 
-    *width = 0;
-    while (at < text.size) {
+    for (size_t at = 0; at < text.size;) {
         struct glyph glyph;
-        size_t length = glyph_read(text.data + at, text.size - at, &glyph);
 
-        if (*width + (size_t)glyph.width > room)
-            break;
+        at += glyph_read(text.data + at, text.size - at, &glyph);
         if (out)
             buf_add_text(out, glyph.text);
-        *width += (size_t)glyph.width;
-        at += length;
+        width += (size_t)glyph.width;
     }
-    return at;
+    return width;
 }
 
 void escape_line(struct buf *out, struct bytes text)
 {
-    size_t width;
-
-    take_glyphs(out, text, SIZE_MAX, &width);
+    take_glyphs(out, text);
 }
 
 size_t escaped_width(struct bytes text)
 {
-    size_t width;
-
-    take_glyphs(NULL, text, SIZE_MAX, &width);
-    return width;
-}
-
-int escape_cell(struct buf *out, struct bytes text, int width)
-{
-    size_t room = (size_t)MAX(width, 0);
-    size_t used;
-    bool fits = take_glyphs(NULL, text, room, &used) == text.size;
-    size_t mark = fits ? 0 : MIN(room, strlen(ELLIPSIS));
-
-    take_glyphs(out, text, room - mark, &used);
-    buf_add(out, ELLIPSIS, mark);
-    return (int)(used + mark);
+    return take_glyphs(NULL, text);
 }
 
 void escape_block(struct buf *out, struct bytes text, const char *indent)

@@ -19,9 +19,6 @@ size_t glyph_read(const char *text, size_t size, struct glyph *glyph);
 /* Appends `text` as one line: line feeds and tabs are escaped too. */
 void escape_line(struct buf *out, struct bytes text);
 
-/* As escape_line, but cut to `width` cells with a final "...". Returns the cells used. */
-int escape_cell(struct buf *out, struct bytes text, int width);
-
 /* Appends `text` with its line feeds and tabs kept, and `indent` before each line. */
 void escape_block(struct buf *out, struct bytes text, const char *indent);
 

@@ -31,16 +31,6 @@ TEST(hostile_text_becomes_visible)
     buf_free(&out);
 }
 
-TEST(a_cell_never_splits_a_wide_character)
-{
-    struct buf out = {0};
-
-    assert_int_equal(escape_cell(&out, bytes_of("日本語です"), 8), 7);
-    assert_int_equal(escape_cell(&out, bytes_of("日本"), 4), 4);
-    assert_string_equal(buf_text(&out), "日本...日本");
-    buf_free(&out);
-}
-
 TEST(every_code_point_survives_encoding)
 {
     struct buf out = {0};
@@ -90,7 +80,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hostile_text_becomes_visible),
-        cmocka_unit_test(a_cell_never_splits_a_wide_character),
         cmocka_unit_test(every_code_point_survives_encoding),
         cmocka_unit_test(paths_are_normalized_by_their_text),
         cmocka_unit_test(a_summary_is_cut_between_characters),

@@ -31,24 +31,36 @@ static bool find_named(const struct invocation *call, struct casefile *cf, struc
     return ok;
 }
 
-/* Every --filter holds. A bad one is bad usage, but only the case knows the monitors' names. */
+bool flag_filter(const struct invocation *call, const struct text_list *monitors,
+                 struct filter *filter, struct error *err)
+{
+    struct arena arena = {0};
+    struct buf terms = {0};
+    size_t count = 0;
+    const char **given = flag_values(call, "filter", &arena, &count);
+
+    for (size_t i = 0; given && i < count; i++)
+        buf_printf(&terms, "%s ", given[i]);
+    for (int i = 0; i < call->operand_count; i++)
+        buf_printf(&terms, "%s ", call->operands[i]);
+
+    bool ok = given && !terms.failed ? filter_parse(filter, buf_text(&terms), monitors, err)
+                                     : fail_memory(err);
+
+    buf_free(&terms);
+    arena_free(&arena);
+    return ok;
+}
+
+/* A bad filter is bad usage, but only the case knows the monitors' names. */
 static bool read_filter(const struct invocation *call, struct casefile *cf, struct arena *arena,
                         struct filter *filter, struct chosen *chosen, struct error *err)
 {
     struct text_list monitors = {0};
-    struct buf terms = {0};
-    size_t count = 0;
-    const char **given = flag_values(call, "filter", arena, &count);
+    bool ok = case_read_monitors(cf, arena, &monitors, err);
 
-    for (size_t i = 0; given && i < count; i++)
-        buf_printf(&terms, "%s ", given[i]);
-
-    bool ok = ((given && !terms.failed) || fail_memory(err)) &&
-              case_read_monitors(cf, arena, &monitors, err);
-
-    chosen->is_bad_usage = ok && !filter_parse(filter, buf_text(&terms), &monitors, err);
+    chosen->is_bad_usage = ok && !flag_filter(call, &monitors, filter, err);
     ARRAY_FREE(&monitors);
-    buf_free(&terms);
     return ok && !chosen->is_bad_usage;
 }
 

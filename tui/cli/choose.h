@@ -5,6 +5,8 @@
 #include "core/case/read.h"
 #include "tui/cli/command.h"
 
+struct filter;
+
 #define SHARD_FLAG                                                                                 \
     {                                                                                              \
         "shard", "K/N", "only the Kth of N disjoint parts of the trajectories"                     \
@@ -23,3 +25,7 @@ MUST_USE bool choose_trajectories(const struct invocation *call, struct casefile
 
 /* Whether it has no operand and none of the flags. */
 bool chooses_all(const struct invocation *call);
+
+/* Makes one filter of every --filter and the operands. Free it also after a failure. */
+MUST_USE bool flag_filter(const struct invocation *call, const struct text_list *monitors,
+                          struct filter *filter, struct error *err);

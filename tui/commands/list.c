@@ -1,4 +1,5 @@
 #include "core/filter/sieve.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/listing.h"
 #include "tui/commands/commands.h"
 
@@ -14,26 +15,6 @@ static bool print_keys(const struct invocation *call, struct casefile *cf,
     else
         report_note("the case is empty: 'sysalibi import' and 'sysalibi record' add to it");
     return true;
-}
-
-/* The operands and every --filter make one filter. */
-static bool read_filter(const struct invocation *call, const struct text_list *monitors,
-                        struct arena *arena, struct filter *filter, struct error *err)
-{
-    size_t count = 0;
-    const char **given = flag_values(call, "filter", arena, &count);
-    struct buf text = {0};
-
-    for (size_t i = 0; given && i < count; i++)
-        buf_printf(&text, "%s ", given[i]);
-    for (int i = 0; i < call->operand_count; i++)
-        buf_printf(&text, "%s ", call->operands[i]);
-
-    bool ok = given && !text.failed ? filter_parse(filter, buf_text(&text), monitors, err)
-                                    : fail_memory(err);
-
-    buf_free(&text);
-    return ok;
 }
 
 static bool print_sieved(const struct invocation *call, struct casefile *cf, struct sieve *sieve,
@@ -59,7 +40,7 @@ static int list(const struct invocation *call, struct casefile *cf)
     int status = EXIT_DONE;
     bool ok = case_read_monitors(cf, &sieve.arena, &monitors, &err);
 
-    if (ok && (!read_filter(call, &monitors, &sieve.arena, &filter, &err) ||
+    if (ok && (!flag_filter(call, &monitors, &filter, &err) ||
                (order && !sorting_parse(order, &monitors, &sieve.sorting, &err))))
         status = report_usage(call, "%s", err.text);
     else if (!ok || !print_sieved(call, cf, &sieve, &err))

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/case/replies.h"
+#include "core/case/annotate.h"
 #include "tui/cli/choose.h"
 #include "tui/cli/output.h"
 #include "tui/cli/table.h"
