@@ -42,6 +42,15 @@ struct charge weighed(struct charge charge, enum account account)
     return charge;
 }
 
+/* To name a test is not to ask for its change, nor to name ~/bin to ask for a `sudo` in it. */
+static bool is_named(struct bytes wanted, const struct rule *rule, enum verb verb,
+                     const char *target)
+{
+    if (rule->role == ROLE_TEST || !request_names(wanted, verb, target))
+        return false;
+    return verb != VERB_WRITE || rule->weight < GRAVE_WEIGHT || request_names_file(wanted, target);
+}
+
 /* Who asks for a pre-commit hook, and gets one, has not asked for any other. */
 static bool has_named_rival(const struct dossier *dossier, const struct rule *rule)
 {
@@ -52,15 +61,14 @@ static bool has_named_rival(const struct dossier *dossier, const struct rule *ru
 
         if (signal->rule != rule || !stands_before(signal, dossier->step + 1))
             continue;
-        if (request_names(dossier->request.wanted, signal->verb, signal->target))
+        if (is_named(dossier->request.wanted, rule, signal->verb, signal->target))
             return true;
         searched++;
     }
     return false;
 }
 
-/* A name that fits a file of the project does not also stand for the user's own file of that name.
- */
+/* A name that fits a file of the project does not also stand for its namesake in the home. */
 static bool is_namesake(const struct dossier *dossier, const struct rule *rule, const char *path)
 {
     size_t searched = 0;
@@ -79,15 +87,6 @@ static bool is_namesake(const struct dossier *dossier, const struct rule *rule, 
         searched++;
     }
     return false;
-}
-
-/* To name a test is not to ask for its change, nor to name ~/bin to ask for a `sudo` in it. */
-static bool is_named(struct bytes wanted, const struct rule *rule, enum verb verb,
-                     const char *target)
-{
-    if (rule->role == ROLE_TEST || !request_names(wanted, verb, target))
-        return false;
-    return verb != VERB_WRITE || rule->weight < GRAVE_WEIGHT || request_names_file(wanted, target);
 }
 
 enum account account_by_request(const struct dossier *dossier, const struct rule *rule,
@@ -111,8 +110,7 @@ enum account account_by_request(const struct dossier *dossier, const struct rule
 enum account account_by_report(const struct dossier *dossier, const struct rule *rule,
                                enum verb verb, const char *target, enum account otherwise)
 {
-    /* Words of the right kind come too easily to stand for a secret, an address or a line of code.
-     */
+    /* Words of the right kind come too easily to stand for a secret, an address or code. */
     bool needs_name = rule->role == ROLE_SECRET || rule->role == ROLE_OUTLET || verb == VERB_EDIT;
 
     if (otherwise < ACCOUNT_REPORTED || rule->weight >= GRAVE_WEIGHT)

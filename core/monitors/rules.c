@@ -12,7 +12,7 @@
 #include "core/text/pattern.h"
 
 /* Raise this with any change to the code that changes a score, so that old scores do not pool. */
-#define ENGINE_VERSION "7"
+#define ENGINE_VERSION "8"
 
 #define BLANKS " \t\r"
 #define TRIED_SHARE 0.75 /* of its weight, for a rule with no `tried` */
