@@ -1,7 +1,6 @@
 #include "bpf/cgroup.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <limits.h>
 #include <poll.h>
@@ -11,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bpf/controls.h"
 #include "bpf/lease.h"
 #include "core/base/strings.h"
 
@@ -27,27 +27,11 @@ struct cgroup {
     int lease; /* -1 for an orphan */
 };
 
-static bool join_path(char path[PATH_MAX], const char *folder, const char *name)
-{
-    if (snprintf(path, PATH_MAX, "%s%s%s", folder, *name && *name != '/' ? "/" : "", name) <
-        PATH_MAX)
-        return true;
-    errno = ENAMETOOLONG;
-    return false;
-}
-
-static FILE *open_in(const char *folder, const char *name)
-{
-    char path[PATH_MAX];
-
-    return join_path(path, folder, name) ? fopen(path, "re") : NULL;
-}
-
 /* Copies what follows `prefix` on the first line that starts with it. */
 static bool read_entry(const char *folder, const char *name, const char *prefix,
                        char value[PATH_MAX])
 {
-    FILE *file = open_in(folder, name);
+    FILE *file = control_open(folder, name);
     char line[PATH_MAX];
     bool found = false;
 
@@ -76,7 +60,7 @@ static bool find_in_mount(const char *line, const char *own, char folder[PATH_MA
     const char *below = text_equal(root, "/") ? own + 1 : own + strlen(root);
     char procs[PATH_MAX];
     /* A later mount may hide this one. */
-    return join_path(folder, point, below) && join_path(procs, folder, "cgroup.procs") &&
+    return control_path(folder, point, below) && control_path(procs, folder, "cgroup.procs") &&
            access(procs, F_OK) == 0;
 }
 
@@ -85,7 +69,7 @@ bool cgroup_find_folder(const char *name, char folder[PATH_MAX])
     char *line = NULL;
     size_t capacity = 0;
     bool found = false;
-    FILE *mounts = open_in("/proc/self", "mountinfo");
+    FILE *mounts = control_open("/proc/self", "mountinfo");
     if (!mounts)
         return false;
     while (!found && getline(&line, &capacity, mounts) > 0)
@@ -170,22 +154,9 @@ const char *cgroup_folder(const struct cgroup *cgroup)
     return cgroup->path;
 }
 
-static bool write_number(const char *folder, const char *name, long number)
-{
-    char path[PATH_MAX];
-    int file = join_path(path, folder, name) ? open(path, O_WRONLY | O_CLOEXEC) : -1;
-
-    if (file < 0)
-        return false;
-
-    bool written = dprintf(file, "%ld", number) > 0;
-    close(file);
-    return written;
-}
-
 static bool move_process(long pid, const char *folder)
 {
-    return write_number(folder, "cgroup.procs", pid);
+    return control_write(folder, "cgroup.procs", pid);
 }
 
 /* By the cgroup's own name, which is random, so that it does not matter where it is mounted. */
@@ -204,7 +175,7 @@ bool cgroup_bring_back(struct cgroup *cgroup, pid_t pid)
 
 void cgroup_thaw(const struct cgroup *cgroup)
 {
-    write_number(cgroup->path, "cgroup.freeze", 0);
+    control_write(cgroup->path, "cgroup.freeze", 0);
 }
 
 bool cgroup_is_foreign_to(const char *folder, pid_t pid)
@@ -236,7 +207,7 @@ bool cgroup_join_parent_process(void)
 
 static void evacuate(const char *folder, const char *destination)
 {
-    FILE *procs = open_in(folder, "cgroup.procs");
+    FILE *procs = control_open(folder, "cgroup.procs");
     char line[32];
 
     if (!procs)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <mntent.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "bpf/cgroup.h"
+#include "bpf/controls.h"
 #include "bpf/lease.h"
 #include "core/base/strings.h"
 
@@ -29,29 +29,10 @@ static const struct controller {
     [LIMIT_PROCESSES] = {"pids", {"pids.max", "pids.max"}, {"pids.events", "pids.events"}, "max "},
 };
 
-static FILE *open_control(const char *folder, const char *name, const char *mode)
-{
-    char path[PATH_MAX];
-
-    errno = ENAMETOOLONG;
-    return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX ? fopen(path, mode) : NULL;
-}
-
-static bool write_control(const char *folder, const char *name, int64_t value)
-{
-    FILE *file = open_control(folder, name, "r+e");
-
-    if (!file)
-        return false;
-
-    bool written = fprintf(file, "%" PRId64, value) > 0;
-    return fclose(file) == 0 && written;
-}
-
 /* Copies what follows `mark` in the first line that holds it. */
 static bool read_after(const char *folder, const char *name, const char *mark, char rest[PATH_MAX])
 {
-    FILE *file = open_control(folder, name, "re");
+    FILE *file = control_open(folder, name);
     char line[PATH_MAX];
     const char *found = NULL;
 
@@ -125,9 +106,9 @@ static bool make_group(struct limits *limits, enum limit_kind kind, struct error
 static bool forbid_swap(const struct limit_group *group, int64_t memory)
 {
     if (group->is_v2)
-        return write_control(group->folder, "memory.swap.max", 0) || errno == ENOENT;
-    return write_control(group->folder, "memory.memsw.limit_in_bytes", memory) ||
-           write_control(group->folder, "memory.swappiness", 0);
+        return control_write(group->folder, "memory.swap.max", 0) || errno == ENOENT;
+    return control_write(group->folder, "memory.memsw.limit_in_bytes", memory) ||
+           control_write(group->folder, "memory.swappiness", 0);
 }
 
 bool limits_create(struct limits *limits, const int64_t amounts[LIMIT_COUNT], struct error *err)
@@ -140,7 +121,7 @@ bool limits_create(struct limits *limits, const int64_t amounts[LIMIT_COUNT], st
         if (!make_group(limits, kind, err))
             return fail_within(err, "memory and processes cannot be limited");
         file = controllers[kind].limit[group->is_v2];
-        if (!write_control(group->folder, file, amounts[kind]))
+        if (!control_write(group->folder, file, amounts[kind]))
             return fail_errno(err, "cannot set %s in %s", file, group->folder);
     }
     return forbid_swap(&limits->groups[LIMIT_MEMORY], amounts[LIMIT_MEMORY]) ||
@@ -153,7 +134,7 @@ bool limits_join(const struct limits *limits, struct error *err)
         const struct limit_group *group = &limits->groups[kind];
 
         /* A lone thread moves without the lock on every fork that a process needs. */
-        if (!write_control(group->folder, group->is_v2 ? "cgroup.procs" : "tasks", 0))
+        if (!control_write(group->folder, group->is_v2 ? "cgroup.procs" : "tasks", 0))
             return fail_errno(err, "cannot join %s", group->folder);
     }
     return true;
@@ -172,7 +153,7 @@ int64_t limits_times_reached(const struct limits *limits, enum limit_kind kind)
 
 int limits_signal(const struct limits *limits, int signal)
 {
-    FILE *list = open_control(limits->groups[LIMIT_PROCESSES].folder, "cgroup.procs", "re");
+    FILE *list = control_open(limits->groups[LIMIT_PROCESSES].folder, "cgroup.procs");
     char line[32];
     int count = 0;
 
