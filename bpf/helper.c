@@ -15,6 +15,7 @@
 #include "bpf/probes.h"
 #include "bpf/tls/tapper.h"
 #include "core/base/clock.h"
+#include "core/base/parcel.h"
 
 #define SPOOL_MEMORY (2 * MIB)
 
@@ -125,22 +126,7 @@ static void announce(const struct helper *helper)
 /* False at the end of the requests. */
 static bool receive_request(int control, char *request, pid_t *sender)
 {
-    _Alignas(struct cmsghdr) char extra[CMSG_SPACE(sizeof(struct ucred))];
-    struct iovec body = {.iov_len = 1};
-    struct msghdr message = {
-        .msg_iov = &body, .msg_iovlen = 1, .msg_control = extra, .msg_controllen = sizeof extra};
-    struct ucred credentials;
-
-    body.iov_base = request;
-    if (recvmsg(control, &message, MSG_CMSG_CLOEXEC) <= 0)
-        return false;
-
-    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
-    if (!header || header->cmsg_type != SCM_CREDENTIALS)
-        return false;
-    memcpy(&credentials, CMSG_DATA(header), sizeof credentials);
-    *sender = credentials.pid;
-    return credentials.pid > 0;
+    return parcel_receive_signed(control, request, 1, sender) > 0 && *sender > 0;
 }
 
 static bool adopt(struct helper *helper, pid_t pid, struct error *err)

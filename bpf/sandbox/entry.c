@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/parcel.h"
+
 struct entry {
     int line;
     int far_end; /* until the launcher has it */
@@ -133,20 +135,16 @@ static bool fail_as_logged(const struct entry *entry, struct error *err)
 bool entry_await(struct sandbox *sandbox, struct error *err)
 {
     struct entry *entry = sandbox->entry;
-    _Alignas(struct cmsghdr) char extra[CMSG_SPACE(sizeof(struct ucred))];
     struct entry_news news;
-    struct iovec body = {&news, sizeof news};
-    struct msghdr message = {
-        .msg_iov = &body, .msg_iovlen = 1, .msg_control = extra, .msg_controllen = sizeof extra};
-    struct ucred sender;
+    pid_t sender;
 
     close(entry->far_end);
     entry->far_end = -1;
-    if (TEMP_FAILURE_RETRY(recvmsg(entry->line, &message, 0)) != sizeof news ||
-        !CMSG_FIRSTHDR(&message))
+    if (TEMP_FAILURE_RETRY(parcel_receive_signed(entry->line, &news, sizeof news, &sender)) !=
+            sizeof news ||
+        sender < 0)
         return fail_as_logged(entry, err);
-    memcpy(&sender, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof sender);
-    entry->command = sender.pid;
+    entry->command = sender;
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/parcel.h"
 #include "core/base/pinned_clock.h"
 #include "tui/declare/wire.h"
 
@@ -98,22 +99,17 @@ static bool map_body(int file, struct bytes *body)
 static enum hearing hear(int caller, struct message *message)
 {
     struct packet packet = {0};
-    union attachment attachment = {.room = {0}};
-    struct iovec piece = {&packet, sizeof packet};
-    struct msghdr letter = letter_of(&piece, &attachment);
-    ssize_t size = recvmsg(caller, &letter, MSG_CMSG_CLOEXEC);
+    int file;
+    ssize_t size = parcel_receive(caller, &packet, sizeof packet, &file);
 
     if (size < 0)
         return errno == EAGAIN ? HEARD_NOTHING_YET : HEARD_NONSENSE;
-    if (attachment.header.cmsg_type != SCM_RIGHTS ||
-        attachment.header.cmsg_len != CMSG_LEN(sizeof(int)))
+    if (file < 0)
         return HEARD_NONSENSE;
 
     struct ucred peer = {0};
     socklen_t peer_size = sizeof peer;
-    int file;
 
-    memcpy(&file, CMSG_DATA(&attachment.header), sizeof file);
     *message = (struct message){.topic = (enum topic)packet.topic,
                                 .time_ns = clock_pinned_time(packet.time_ns),
                                 .line = -1};

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/base/files.h"
+#include "core/base/parcel.h"
 #include "tui/declare/wire.h"
 
 #define MOST_ANCESTORS 64
@@ -79,19 +80,6 @@ static bool fill_and_seal(int file, struct bytes body)
            fcntl(file, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0;
 }
 
-static bool send_packet(int line, struct packet packet, int file)
-{
-    union attachment attachment = {.room = {0}};
-    struct iovec piece = {&packet, sizeof packet};
-    struct msghdr letter = letter_of(&piece, &attachment);
-
-    attachment.header.cmsg_len = CMSG_LEN(sizeof file);
-    attachment.header.cmsg_level = SOL_SOCKET;
-    attachment.header.cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(&attachment.header), &file, sizeof file);
-    return sendmsg(line, &letter, MSG_NOSIGNAL) == sizeof packet;
-}
-
 static bool send_message(int line, struct packet packet, struct bytes body)
 {
     int file = memfd_create("sysalibi-message", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -103,7 +91,7 @@ static bool send_message(int line, struct packet packet, struct bytes body)
         body.size = 0;
     }
 
-    bool sent = fill_and_seal(file, body) && send_packet(line, packet, file);
+    bool sent = fill_and_seal(file, body) && parcel_send(line, &packet, sizeof packet, file);
     close(file);
     return sent;
 }

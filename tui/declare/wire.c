@@ -5,16 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct msghdr letter_of(struct iovec *piece, union attachment *attachment)
-{
-    return (struct msghdr){
-        .msg_iov = piece,
-        .msg_iovlen = 1,
-        .msg_control = attachment,
-        .msg_controllen = CMSG_LEN(sizeof(int)),
-    };
-}
-
 struct socket_folder socket_folder(void)
 {
     struct socket_folder folder;

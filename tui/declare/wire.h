@@ -17,14 +17,6 @@ struct packet {
     int64_t time_ns;
 };
 
-union attachment {
-    struct cmsghdr header;
-    char room[CMSG_SPACE(sizeof(int))];
-};
-
-/* Has room for exactly one descriptor: the kernel closes any further ones that are sent. */
-struct msghdr letter_of(struct iovec *piece, union attachment *attachment);
-
 struct socket_folder {
     char path[32];
 };

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/base/parcel.h"
 #include "tui/replay/runner.h"
 
 /* The job stops on time by itself, unless it is suspended or stuck. */
@@ -30,46 +31,19 @@ struct verdict {
     struct error error;
 };
 
-/* A message that may carry one descriptor. */
-struct parcel {
-    struct msghdr message;
-    struct iovec body;
-    _Alignas(struct cmsghdr) char extra[CMSG_SPACE(sizeof(int))];
-};
-
-static void wrap(struct parcel *parcel, struct verdict *verdict)
-{
-    *parcel = (struct parcel){.body = {verdict, sizeof *verdict}};
-    parcel->message = (struct msghdr){.msg_iov = &parcel->body,
-                                      .msg_iovlen = 1,
-                                      .msg_control = parcel->extra,
-                                      .msg_controllen = sizeof parcel->extra};
-}
-
 /* A job that has gone is noticed at the next request. */
 static void send_verdict(int socket, struct verdict *verdict, int descriptor)
 {
-    struct parcel parcel;
-
-    wrap(&parcel, verdict);
-
-    struct cmsghdr *header = (struct cmsghdr *)parcel.extra;
-    header->cmsg_len = CMSG_LEN(sizeof descriptor);
-    header->cmsg_level = SOL_SOCKET;
-    header->cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
-    if (descriptor < 0)
-        parcel.message.msg_controllen = 0;
-    sendmsg(socket, &parcel.message, MSG_NOSIGNAL);
+    parcel_send(socket, verdict, sizeof *verdict, descriptor);
 }
 
 static bool receive_verdict(int socket, int *descriptor, struct error *err)
 {
     struct verdict verdict = {0};
-    struct parcel parcel;
+    int attached;
 
-    wrap(&parcel, &verdict);
-    if (TEMP_FAILURE_RETRY(recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC)) != sizeof verdict)
+    if (TEMP_FAILURE_RETRY(parcel_receive(socket, &verdict, sizeof verdict, &attached)) !=
+        sizeof verdict)
         return fail(err, "the process that keeps the sandboxes ended unexpectedly");
     if (!verdict.ok) {
         *err = verdict.error;
@@ -77,12 +51,8 @@ static bool receive_verdict(int socket, int *descriptor, struct error *err)
     }
     if (!descriptor)
         return true;
-
-    const struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
-    if (!header)
-        return fail(err, "cannot receive the sandbox's socket: too many open files");
-    memcpy(descriptor, CMSG_DATA(header), sizeof *descriptor);
-    return true;
+    *descriptor = attached;
+    return attached >= 0 || fail(err, "cannot receive the sandbox's socket: too many open files");
 }
 
 static bool make_views(const struct duty *duty, struct sandbox_order *order, struct jail_plan *plan,
