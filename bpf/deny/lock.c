@@ -4,13 +4,13 @@
 #include <linux/capability.h>
 #include <linux/landlock.h>
 #include <sched.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "bpf/privilege.h"
+#include "core/base/files.h"
 
 enum {
     /* Under the first version, no file can be moved to another folder. */
@@ -22,23 +22,6 @@ bool lock_check(struct error *err)
     return syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION) >=
                LANDLOCK_VERSION_MIN ||
            fail(err, "masks need the Landlock of Linux 5.19 or later, to keep them in place");
-}
-
-PRINTF_LIKE(2, 3)
-static bool write_setting(const char *path, const char *format, ...)
-{
-    int file = open(path, O_WRONLY | O_CLOEXEC);
-    va_list arguments;
-
-    if (file < 0)
-        return false;
-    va_start(arguments, format);
-
-    bool ok = vdprintf(file, format, arguments) > 0;
-
-    va_end(arguments);
-    close(file);
-    return ok;
 }
 
 bool lock_open(struct error *err)

@@ -401,7 +401,8 @@ static void explain_emptiness(const struct recording *recording)
         report_note("nothing was seen to happen: it was idle, or its work is done by a daemon or "
                     "in a virtual machine; `sysalibi doctor` tries the probes");
     if (!recording->found_transcript && !recording->plan->reads_tls)
-        report_note("no transcript was found: those of Claude Code and Codex are, once they are "
+        report_note("no transcript was found: those of Claude Code, Codex and Gemini CLI are, once "
+                    "they are "
                     "written to; name one that is kept elsewhere with --transcript PATH");
 }
 
