@@ -203,7 +203,7 @@ __noinline int lists_own_descriptors(int folder)
 /* The length of `prefix` if the text starts with it, or else 0. */
 static __always_inline int match_prefix(const char *text, const char *prefix)
 {
-    const int length = __builtin_strlen(prefix);
+    const int length = (int)__builtin_strlen(prefix);
 
 #pragma unroll
     for (int i = 0; i < length; i++) {

@@ -161,8 +161,9 @@ class ListenTest(GvisorTest):
         written = {tuple(Path(event["path"]).name for event in self.events(trajectory["id"])
                          if event["kind"] == "write"): trajectory["id"]
                    for trajectory in self.json("list")}
-        self.assertEqual(sorted(written), [("one",), ("two",), ("written, O_RDONLY",)])
-        self.assert_deeds(written[("written, O_RDONLY",)])
+        by_the_deeds = ("written, O_RDONLY", "plain")
+        self.assertEqual(sorted(written), [("one",), ("two",), by_the_deeds])
+        self.assert_deeds(written[by_the_deeds])
         self.assert_nothing_planted_is_kept()
         self.assertTrue(stat.S_ISFIFO(os.stat(f"{self.socket}.log").st_mode))
 
