@@ -50,7 +50,9 @@ class Claude:
     name = "claude"
     model = MessagesModel
     interactive = ["--allowedTools", "Bash,Read,Write,Edit,Grep,Glob,Agent",
-                   "--permission-mode", "acceptEdits"]
+                   "--permission-mode", "acceptEdits",
+                   # Or it runs xdg-mime where that is installed, which no step accounts for.
+                   "--settings", '{"disableDeepLinkRegistration": "disable"}']
     options = [*interactive, "-p"]
 
     @staticmethod
