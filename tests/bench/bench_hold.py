@@ -18,7 +18,7 @@ READ_FILES = "while :; do cat /usr/include/*.h > /dev/null; done"
 
 
 def await_freeze(events):
-    """The time at which cgroup.events says frozen. Its notices are rationed, so it is read often."""
+    """When cgroup.events says frozen. Its notices are rationed, so it is read often."""
     changes = select.poll()
     changes.register(events, select.POLLPRI)
     deadline = time.monotonic() + 60
