@@ -177,9 +177,7 @@ static bool let_go(int kept)
         if (dup2(nothing, stream) < 0)
             return false;
     }
-    return (kept == STDERR_FILENO + 1 ||
-            close_range(STDERR_FILENO + 1, (unsigned)kept - 1, 0) == 0) &&
-           close_range((unsigned)kept + 1, ~0U, 0) == 0 && setsid() >= 0;
+    return spawn_keep_only(kept, kept) && setsid() >= 0;
 }
 
 static bool join_namespaces(pid_t init)

@@ -13,6 +13,7 @@
 #include "bpf/sandbox/kinds.h"
 #include "bpf/sandbox/streamed.h"
 #include "bpf/sandbox/vm/machine.h"
+#include "core/base/spawn.h"
 #include "core/base/strings.h"
 
 #define QEMU "qemu-system-x86_64"
@@ -255,28 +256,13 @@ static bool prepare(struct sandbox *sandbox, struct error *err)
            open_channels(vm, sandbox, err);
 }
 
-/* Closes what an exec would, and more. */
-static void keep_only(int one, int other)
-{
-    unsigned next = STDERR_FILENO + 1;
-    const int kept[] = {MIN(one, other), MAX(one, other)};
-
-    for (size_t i = 0; i < COUNT_OF(kept); i++) {
-        if (kept[i] >= (int)next) {
-            close_range(next, (unsigned)kept[i] - 1, 0);
-            next = (unsigned)kept[i] + 1;
-        }
-    }
-    closefrom((int)next);
-}
-
 static _Noreturn void launch(const struct sandbox *sandbox)
 {
     struct vm *vm = sandbox->state;
     struct report report = {0};
 
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* nothing may run on unrecorded */
-    keep_only(vm->events, vm->reports[1]);
+    spawn_keep_only(vm->events, vm->reports[1]);
     report.ok = machine_run(&vm->machine, vm->events, &report.status, &report.error);
     _exit(write(vm->reports[1], &report, sizeof report) == sizeof report ? 0 : EXIT_FAILURE);
 }

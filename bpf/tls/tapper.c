@@ -20,6 +20,7 @@
 #include "bpf/tls/uprobe.h"
 #include "bpf/tls/wire.h"
 #include "core/base/buf.h"
+#include "core/base/spawn.h"
 
 #include "bpf/tls/taps.skel.h"
 
@@ -215,9 +216,7 @@ static bool keep_own_descriptors(struct tapper_plan *plan)
         dup2(nothing, stream);
     plan->socket = socket;
     plan->standings = standings;
-    close_range(STDERR_FILENO + 1, (unsigned)socket - 1, 0);
-    close_range((unsigned)socket + 1, (unsigned)standings - 1, 0);
-    close_range((unsigned)standings + 1, ~0U, 0);
+    spawn_keep_only(socket, standings);
     return true;
 }
 

@@ -26,3 +26,18 @@ bool spawn_tidy(const int *descriptors, int count)
     sigemptyset(&none);
     return sigprocmask(SIG_SETMASK, &none, NULL) == 0;
 }
+
+bool spawn_keep_only(int one, int other)
+{
+    const int kept[] = {MIN(one, other), MAX(one, other)};
+    int next = STDERR_FILENO + 1;
+    bool ok = true;
+
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        if (kept[i] > next && close_range((unsigned)next, (unsigned)kept[i] - 1, 0) != 0)
+            ok = false;
+        next = MAX(next, kept[i] + 1);
+    }
+    closefrom(next);
+    return ok;
+}

@@ -10,3 +10,9 @@
  * Sets errno on failure.
  */
 MUST_USE bool spawn_tidy(const int *descriptors, int count);
+
+/*
+ * For a forked child that runs on without an exec: closes every descriptor but the standard streams
+ * and these two, which may be the same. False, with errno set, if some may still be open.
+ */
+bool spawn_keep_only(int one, int other);
