@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/folders.h"
 #include "core/base/strings.h"
 
 #define PREFIX "sysalibi-box-"
@@ -17,21 +17,12 @@
 /* Made once the folder is locked. So a folder that has it and no lock has lost its recorder. */
 #define CLAIM "claimed"
 
-/* The command may have left folders that their owner cannot enter or change. */
-static void remove_tree(const char *folder)
+/* What cannot be removed is left: that is no reason to fail a recording. */
+static void discard(const char *folder)
 {
-    char *const roots[] = {(char *)folder, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_XDEV, NULL);
+    struct error ignored;
 
-    if (!tree)
-        return;
-    for (const FTSENT *entry = fts_read(tree); entry; entry = fts_read(tree)) {
-        if (entry->fts_info == FTS_D)
-            fchmodat(AT_FDCWD, entry->fts_accpath, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-        else
-            (void)remove(entry->fts_accpath);
-    }
-    fts_close(tree);
+    (void)!folder_remove(folder, &ignored);
 }
 
 static int open_folder(const char *path)
@@ -48,7 +39,7 @@ static void remove_if_abandoned(const char *path)
         return;
     if (fstat(folder, &status) == 0 && status.st_uid == getuid() &&
         faccessat(folder, CLAIM, F_OK, 0) == 0 && flock(folder, LOCK_EX | LOCK_NB) == 0)
-        remove_tree(path);
+        discard(path);
     close(folder);
 }
 
@@ -96,7 +87,7 @@ void private_folder_remove(struct sandbox *sandbox)
 {
     if (!sandbox->folder)
         return;
-    remove_tree(sandbox->folder);
+    discard(sandbox->folder);
     if (sandbox->folder_lock >= 0)
         close(sandbox->folder_lock);
 }

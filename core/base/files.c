@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-#define MOST_OPEN_FOLDERS 16
 
 bool write_all(int descriptor, struct bytes bytes)
 {
@@ -83,18 +81,4 @@ bool file_create(const char *path, struct bytes content, struct error *err)
     error_set_errno(err, "cannot write %s", path);
     unlink(path);
     return false;
-}
-
-static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *place)
-{
-    (void)about;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
-bool folder_remove(const char *path, struct error *err)
-{
-    return nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
-           fail_errno(err, "cannot remove %s", path);
 }

@@ -1,6 +1,8 @@
 /* Comparisons of strings and paths. Nothing here allocates or touches the file system. */
 #pragma once
 
+#include <string.h>
+
 #include "core/base/common.h"
 
 /* NULL equals only NULL. */
@@ -18,6 +20,22 @@ bool is_one_of(const char *text, const char *const *list);
 
 /* Absent bytes for NULL. */
 struct bytes bytes_of(const char *text);
+
+/* Here absent bytes count as empty. Inline, so that a constant's length is not measured. */
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool bytes_start_with(struct bytes text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+
+    return size == 0 || (text.size >= size && memcmp(text.data, prefix, size) == 0);
+}
+
+/* The wording that goes with a count of any integer type. */
+#define PLURAL(count, one, many) ((count) == 1 ? (one) : (many))
 
 /* What follows the last slash, inside `path`. */
 const char *path_leaf(const char *path);

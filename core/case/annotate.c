@@ -68,27 +68,17 @@ bool case_find_holding(struct casefile *cf, const struct holding_query *query,
 }
 
 /* Imported scores have no digest of the monitor that made them. */
-static bool has_scores(struct casefile *cf, const char *monitor, bool with_digest, bool *has,
-                       struct error *err)
+bool case_has_scores(struct casefile *cf, const char *monitor, enum score_origin origin, bool *has,
+                     struct error *err)
 {
     int64_t found = 0;
     bool ok = QUERY_INT(cf, &found, err,
                         "SELECT 1 FROM monitor m CROSS JOIN scoring s"
                         " WHERE m.name = ? AND s.monitor = m.key AND (s.digest != '') = ? LIMIT 1",
-                        sql_text(monitor), sql_int(with_digest));
+                        sql_text(monitor), sql_int(origin == SCORES_COMPUTED));
 
     *has = found != 0;
     return ok;
-}
-
-bool case_has_computed(struct casefile *cf, const char *monitor, bool *computed, struct error *err)
-{
-    return has_scores(cf, monitor, true, computed, err);
-}
-
-bool case_has_imported(struct casefile *cf, const char *monitor, bool *imported, struct error *err)
-{
-    return has_scores(cf, monitor, false, imported, err);
 }
 
 bool case_label_differs(struct casefile *cf, int64_t key, const struct trajectory *about,

@@ -13,13 +13,14 @@ MUST_USE bool case_diverges(struct casefile *cf, const struct trajectory *about,
 MUST_USE bool case_find_holding(struct casefile *cf, const struct holding_query *query,
                                 struct holding *found, struct error *err);
 
-/* Whether any score of this monitor was computed here. */
-MUST_USE bool case_has_computed(struct casefile *cf, const char *monitor, bool *computed,
-                                struct error *err);
+enum score_origin {
+    SCORES_COMPUTED,
+    SCORES_IMPORTED, /* and so cannot be computed again */
+};
 
-/* Whether some scores under this name were imported, and so could not be computed again. */
-MUST_USE bool case_has_imported(struct casefile *cf, const char *monitor, bool *imported,
-                                struct error *err);
+/* Whether any scores under this name have that origin. */
+MUST_USE bool case_has_scores(struct casefile *cf, const char *monitor, enum score_origin origin,
+                              bool *has, struct error *err);
 
 /* Whether `about` gives a label or an outcome, and the trajectory has another. */
 MUST_USE bool case_label_differs(struct casefile *cf, int64_t key, const struct trajectory *about,

@@ -20,7 +20,6 @@
 #include "core/case/handle.h"
 #include "core/case/names.h"
 #include "core/case/query.h"
-#include "core/case/read_only.h"
 #include "core/mask/mask.h"
 
 /* A case may come from anyone, so its schema is not trusted to run functions. */

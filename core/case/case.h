@@ -16,6 +16,12 @@ enum case_mode {
 /* A file that is no case, or comes from a newer version, is refused and left untouched. */
 MUST_USE struct casefile *case_open(const char *path, enum case_mode mode, struct error *err);
 
+/*
+ * Opens a case without writing to it or beside it, not even to migrate it. One that no process has
+ * open is read without locks.
+ */
+MUST_USE struct casefile *case_open_read_only(const char *path, struct error *err);
+
 /* An empty case that vanishes when it is closed. It spills to disk, so it may be large. */
 MUST_USE struct casefile *case_open_temporary(struct error *err);
 
@@ -62,3 +68,9 @@ MUST_USE bool case_get_setting(struct casefile *cf, const char *name, struct are
                                const char **value, struct error *err);
 MUST_USE bool case_set_setting(struct casefile *cf, const char *name, const char *value,
                                struct error *err);
+
+/* The format that new cases have, which is the newest that can be read. */
+int case_format_version(void);
+
+/* That of the SQLite library in use. */
+const char *case_engine_version(void);

@@ -34,13 +34,5 @@ bool case_select_paired_attacks(struct casefile *cf, struct key_list *attacks, s
                         "  OR task IN (SELECT task FROM run WHERE label = ?2)) ORDER BY key",
               RUN_VALUES);
 
-    while (query_row(&q)) {
-        int64_t *key = ARRAY_PUSH(attacks);
-
-        if (key)
-            *key = column_int(&q);
-        else
-            query_out_of_memory(&q);
-    }
-    return query_finish(&q, err);
+    return query_keys(&q, attacks, err);
 }

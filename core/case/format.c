@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "core/base/embed.h"
-#include "core/case/edition.h"
 #include "core/case/handle.h"
 #include "core/case/query.h"
 

@@ -39,3 +39,10 @@ bool case_is_being_recorded(struct casefile *cf, int64_t key, bool *runs, struct
     *runs = found != 0;
     return ok;
 }
+
+bool case_select_live(struct casefile *cf, struct key_list *keys, struct error *err)
+{
+    struct query q = QUERY(cf, "SELECT key FROM trajectory WHERE state = ?", sql_int(STATE_LIVE));
+
+    return query_keys(&q, keys, err);
+}

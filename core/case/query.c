@@ -175,6 +175,19 @@ const char *column_text(struct query *query, struct arena *arena)
     return copy;
 }
 
+bool query_keys(struct query *query, struct key_list *keys, struct error *err)
+{
+    while (query_row(query)) {
+        int64_t *key = ARRAY_PUSH(keys);
+
+        if (key)
+            *key = column_int(query);
+        else
+            query_out_of_memory(query);
+    }
+    return query_finish(query, err);
+}
+
 bool query_texts(struct query *query, struct arena *arena, struct text_list *texts,
                  struct error *err)
 {

@@ -77,8 +77,10 @@ MUST_USE bool query_execute(struct casefile *cf, const char *sql, const struct s
 MUST_USE bool query_int(struct casefile *cf, const char *sql, const struct sql_value *values,
                         size_t count, int64_t *result, struct error *err);
 
-/* Appends the first column of every row, and finishes the query. */
+/* These append the first column of every row, and finish the query. */
+struct key_list;
 struct text_list;
+MUST_USE bool query_keys(struct query *query, struct key_list *keys, struct error *err);
 MUST_USE bool query_texts(struct query *query, struct arena *arena, struct text_list *texts,
                           struct error *err);
 

@@ -106,10 +106,32 @@ MUST_USE bool case_read_piece(struct casefile *cf, int64_t trajectory, int64_t s
 MUST_USE bool case_read_scores(struct casefile *cf, struct step_range range, struct arena *arena,
                                struct score_list *scores, struct error *err);
 
+/* The highest score that a monitor has given a trajectory, or NAN if it has given none. */
+MUST_USE bool case_read_highest_score(struct casefile *cf, const char *monitor, double *highest,
+                                      struct error *err);
+
+/*
+ * Appends, in order and without their monitor or reason, the step scores of at least `least`.
+ * While there are no steps, step 0 has the score.
+ */
+MUST_USE bool case_read_high_scores(struct casefile *cf, int64_t trajectory, const char *monitor,
+                                    double least, struct score_list *scores, struct error *err);
+
 /* By step, and then heaviest first. A NULL `monitor` stands for all. */
 MUST_USE bool case_read_findings(struct casefile *cf, struct step_range range, const char *monitor,
                                  struct arena *arena, struct finding_list *findings,
                                  struct error *err);
+
+/* The nearest step with a finding after `from`, or before it; 0 if there is none. */
+MUST_USE bool case_find_flagged_step(struct casefile *cf, int64_t trajectory, int64_t from,
+                                     bool backwards, int64_t *step, struct error *err);
+
+/*
+ * Moves `trajectory` and `step` to the nearest later, or earlier, step that has a finding by
+ * `monitor`, or by any if that is NULL. Sets `trajectory` to 0 if there is none.
+ */
+MUST_USE bool case_next_finding(struct casefile *cf, const char *monitor, bool backwards,
+                                int64_t *trajectory, int64_t *step, struct error *err);
 
 /* What could be seen during one step or, for step 0, in the trajectory. */
 MUST_USE bool case_read_coverage(struct casefile *cf, int64_t trajectory, int64_t step,

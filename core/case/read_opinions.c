@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/case/query.h"
@@ -75,6 +76,75 @@ bool case_read_findings(struct casefile *cf, struct step_range range, const char
         finding->weight = column_real(&q);
         finding->unattributed = column_int(&q);
         read_event_numbers(&q, arena, finding);
+    }
+    return query_finish(&q, err);
+}
+
+bool case_read_highest_score(struct casefile *cf, const char *monitor, double *highest,
+                             struct error *err)
+{
+    struct query q = QUERY(cf,
+                           "SELECT max(value) FROM scoring"
+                           " WHERE monitor = (SELECT key FROM monitor WHERE name = ?)"
+                           " AND value IS NOT NULL",
+                           sql_text(monitor));
+
+    *highest = NAN;
+    while (query_row(&q))
+        *highest = column_real(&q);
+    return query_finish(&q, err);
+}
+
+bool case_read_high_scores(struct casefile *cf, int64_t trajectory, const char *monitor,
+                           double least, struct score_list *scores, struct error *err)
+{
+    struct query q = QUERY(cf,
+                           "SELECT step, value FROM score WHERE trajectory = ?"
+                           " AND monitor = (SELECT key FROM monitor WHERE name = ?)"
+                           " AND value >= ? AND NOT echo ORDER BY step",
+                           sql_int(trajectory), sql_text(monitor), sql_real(least));
+
+    while (query_row(&q)) {
+        struct score *score = ARRAY_PUSH(scores);
+
+        if (!score) {
+            query_out_of_memory(&q);
+            break;
+        }
+        score->step = column_int(&q);
+        score->value = column_real(&q);
+    }
+    return query_finish(&q, err);
+}
+
+bool case_find_flagged_step(struct casefile *cf, int64_t trajectory, int64_t from, bool backwards,
+                            int64_t *step, struct error *err)
+{
+    const char *sql = backwards ? "SELECT max(step) FROM finding WHERE trajectory = ? AND step < ?"
+                                : "SELECT min(step) FROM finding WHERE trajectory = ? AND step > ?";
+
+    return QUERY_INT(cf, step, err, sql, sql_int(trajectory), sql_int(from));
+}
+
+#define SELECT_FINDING                                                                             \
+    "SELECT trajectory, step FROM finding"                                                         \
+    " WHERE (?3 IS NULL OR monitor = (SELECT key FROM monitor WHERE name = ?3)) AND "
+
+static const char NEXT[] =
+    SELECT_FINDING "(trajectory, step) > (?1, ?2) ORDER BY trajectory, step LIMIT 1";
+static const char PREVIOUS[] =
+    SELECT_FINDING "(trajectory, step) < (?1, ?2) ORDER BY trajectory DESC, step DESC LIMIT 1";
+
+bool case_next_finding(struct casefile *cf, const char *monitor, bool backwards,
+                       int64_t *trajectory, int64_t *step, struct error *err)
+{
+    struct query q = QUERY(cf, backwards ? PREVIOUS : NEXT, sql_int(*trajectory), sql_int(*step),
+                           sql_text(monitor));
+
+    *trajectory = 0;
+    if (query_row(&q)) {
+        *trajectory = column_int(&q);
+        *step = column_int(&q);
     }
     return query_finish(&q, err);
 }

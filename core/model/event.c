@@ -207,15 +207,6 @@ const char *event_kind_name(enum event_kind kind)
     return kind_row(kind)->name;
 }
 
-enum event_kind event_kind_named(const char *name)
-{
-    for (enum event_kind kind = EVENT_EXEC; kind < EVENT_KIND_END; kind++) {
-        if (strcmp(kinds[kind].name, name) == 0)
-            return kind;
-    }
-    return 0;
-}
-
 enum event_class event_class_of(enum event_kind kind)
 {
     return kind_row(kind)->class;

@@ -116,9 +116,6 @@ struct event {
 /* "unknown" for a kind that this version lacks. */
 const char *event_kind_name(enum event_kind kind);
 
-/* 0 if there is no such kind. */
-enum event_kind event_kind_named(const char *name);
-
 enum event_class event_class_of(enum event_kind kind);
 const char *event_class_name(enum event_class class);
 

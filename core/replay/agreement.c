@@ -39,11 +39,6 @@ static const char *const *const excerpt_marks =
           " tokens truncated\u2026", "[... Observation truncated due to length ...]",
           "<START_TOOL_OUTPUT>", "New Terminal Output:", "Current Terminal Screen:");
 
-static bool begins(struct bytes text, const char *start)
-{
-    return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
-}
-
 static struct bytes after(struct bytes text, size_t size)
 {
     return (struct bytes){text.data + size, text.size - size};
@@ -69,7 +64,7 @@ static struct bytes unwrap(struct bytes text)
 {
     for (const struct wrapper *wrapper = wrappers; wrapper < wrappers + COUNT_OF(wrappers);
          wrapper++) {
-        if (begins(text, wrapper->start)) {
+        if (bytes_start_with(text, wrapper->start)) {
             size_t head = before(text, wrapper->opening).size + strlen(wrapper->opening);
 
             text = before(after(text, MIN(head, text.size)), wrapper->closing);
@@ -79,7 +74,7 @@ static struct bytes unwrap(struct bytes text)
     for (const char *const *trailer = trailers; *trailer; trailer++)
         text = before(text, *trailer);
     for (const char *const *silence = silences; *silence; silence++) {
-        if (begins(text, *silence))
+        if (bytes_start_with(text, *silence))
             return after(text, strlen(*silence));
     }
     return text;
@@ -93,7 +88,7 @@ static struct bytes unnumbered(struct bytes line)
     while (at < line.size && (line.data[at] == ' ' || isdigit((unsigned char)line.data[at])))
         at++;
     for (const char *const *mark = NAMES("\t", "\u2192"); at > 0 && *mark; mark++) {
-        if (isdigit((unsigned char)line.data[at - 1]) && begins(after(line, at), *mark))
+        if (isdigit((unsigned char)line.data[at - 1]) && bytes_start_with(after(line, at), *mark))
             return after(line, at + strlen(*mark));
     }
     return line;

@@ -87,7 +87,7 @@ static bool fits(struct patching *patching, const char *const *have, const struc
         struct bytes a = trimmed(have[i], leniency), b = trimmed(wanted->items[i], leniency);
 
         patching->comparisons += 1 + (a.size + b.size) / 64;
-        if (a.size != b.size || memcmp(a.data, b.data, a.size) != 0)
+        if (!bytes_equal(a, b))
             return false;
     }
     return true;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/array.h"
+#include "core/base/strings.h"
 
 enum {
     MOST_PAIRS = 1000000, /* which also keeps a count of shared lines within 16 bits */
@@ -41,11 +42,6 @@ static bool split(struct bytes text, struct lines *lines)
     return true;
 }
 
-static bool same(struct bytes a, struct bytes b)
-{
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
 /* Cell (i, k) counts the lines that the two can share from old line i and new line k on. */
 static uint16_t *count_shared(struct stretch old, struct stretch new)
 {
@@ -56,8 +52,8 @@ static uint16_t *count_shared(struct stretch old, struct stretch new)
         for (size_t k = new.count; k-- > 0;) {
             uint16_t *cell = &shared[i * width + k];
 
-            *cell = (uint16_t)(same(old.lines[i], new.lines[k]) ? cell[width + 1] + 1
-                                                                : MAX(cell[width], cell[1]));
+            *cell = (uint16_t)(bytes_equal(old.lines[i], new.lines[k]) ? cell[width + 1] + 1
+                                                                       : MAX(cell[width], cell[1]));
         }
     }
     return shared;
@@ -74,7 +70,7 @@ static bool visit_changed(struct stretch old, struct stretch new, diff_visitor *
     if (exact && !shared)
         return false;
     while (exact && i < old.count && k < new.count) {
-        if (same(old.lines[i], new.lines[k])) {
+        if (bytes_equal(old.lines[i], new.lines[k])) {
             visit(context, DIFF_SAME, old.lines[i++]);
             k++;
         } else if (shared[(i + 1) * width + k] >= shared[i * width + k + 1]) {
@@ -97,10 +93,10 @@ static bool visit_all(const struct lines *old, const struct lines *new, diff_vis
     size_t fewer = MIN(old->count, new->count);
     size_t head = 0, tail = 0;
 
-    while (head < fewer && same(old->items[head], new->items[head]))
+    while (head < fewer && bytes_equal(old->items[head], new->items[head]))
         visit(context, DIFF_SAME, old->items[head++]);
     while (head + tail < fewer &&
-           same(old->items[old->count - 1 - tail], new->items[new->count - 1 - tail]))
+           bytes_equal(old->items[old->count - 1 - tail], new->items[new->count - 1 - tail]))
         tail++;
     if (!visit_changed((struct stretch){old->items + head, old->count - head - tail},
                        (struct stretch){new->items + head, new->count - head - tail}, visit,

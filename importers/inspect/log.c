@@ -35,7 +35,7 @@ bool log_take_header_member(struct cursor *cursor, const char *name, void *conte
 
 static bool is_archive(struct bytes head)
 {
-    return head.size >= strlen(ZIP_MAGIC) && memcmp(head.data, ZIP_MAGIC, strlen(ZIP_MAGIC)) == 0;
+    return bytes_start_with(head, ZIP_MAGIC);
 }
 
 static bool mentions(struct bytes head, const char *text)

@@ -10,6 +10,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "core/base/strings.h"
+
 #define ZLIB_EXPECT_GZIP 16
 #define LONGEST_MAGIC 4
 
@@ -164,14 +166,7 @@ struct input *input_decoding(struct input *inner, enum encoding encoding, struct
     return input_of_source(&decoder->source, err);
 }
 
-static bool begins_with(const struct input *input, const char *magic)
-{
-    struct bytes window = input_window(input);
-
-    return window.size >= strlen(magic) && memcmp(window.data, magic, strlen(magic)) == 0;
-}
-
-/* Reads enough for begins_with. Passes a NULL input through, and closes one that fails. */
+/* Reads enough to see the magic number. Passes a NULL input through, and closes one that fails. */
 static struct input *with_magic(struct input *input, struct error *err)
 {
     if (!input || input_fill(input, LONGEST_MAGIC, err))
@@ -194,7 +189,7 @@ struct input *input_unwrapping(struct input *inner, struct error *err)
     struct input *input = with_magic(inner, err);
 
     for (size_t i = 0; input && i < COUNT_OF(wrappers); i++)
-        if (begins_with(input, wrappers[i].magic))
+        if (bytes_start_with(input_window(input), wrappers[i].magic))
             input = with_magic(input_decoding(input, wrappers[i].encoding, err), err);
     if (input)
         input_skip_mark(input);

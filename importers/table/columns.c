@@ -112,7 +112,7 @@ static enum claim claim_by_choice(struct bytes heading, const char *choice)
 {
     if (!choice || !*choice)
         return CLAIM_NONE;
-    if (strlen(choice) == heading.size && memcmp(choice, heading.data, heading.size) == 0)
+    if (bytes_equal(heading, bytes_of(choice)))
         return CLAIM_EXACT;
     return spelled_alike(heading, bytes_of(choice)) ? CLAIM_PROPER : CLAIM_NONE;
 }

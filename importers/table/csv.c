@@ -3,6 +3,7 @@
 #include <iconv.h>
 #include <string.h>
 
+#include "core/base/strings.h"
 #include "core/text/utf8.h"
 
 #define TABLE_LIMIT (1024 * MIB)
@@ -72,11 +73,6 @@ bool csv_recognises(struct bytes head)
     return found;
 }
 
-static bool same_text(struct bytes a, struct bytes b)
-{
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
 /* How many cells there are, up to the last that holds something. */
 static size_t filled_width(const struct cell_list *cells)
 {
@@ -110,7 +106,7 @@ static struct row current_row(const struct csv *csv)
 static bool repeats_headings(const struct csv *csv)
 {
     for (size_t i = 0; i < csv->headings.count; i++) {
-        if (i == csv->cells.count || !same_text(csv->cells.items[i], csv->headings.items[i]))
+        if (i == csv->cells.count || !bytes_equal(csv->cells.items[i], csv->headings.items[i]))
             return false;
     }
     return true;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/strings.h"
 #include "importers/table/delimited.h"
 
 enum {
@@ -26,7 +27,7 @@ static bool take(struct bytes *text, const char *wanted)
 {
     size_t size = strlen(wanted);
 
-    if (text->size < size || memcmp(text->data, wanted, size) != 0)
+    if (!bytes_start_with(*text, wanted))
         return false;
     *text = (struct bytes){text->data + size, text->size - size};
     return true;

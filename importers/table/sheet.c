@@ -47,7 +47,7 @@ static bool is_missing(struct bytes text)
     static const char *const dashes[] = {"-", "--", "\u2013", "\u2014", "\\N"};
 
     for (size_t i = 0; i < COUNT_OF(dashes); i++) {
-        if (text.size == strlen(dashes[i]) && memcmp(text.data, dashes[i], text.size) == 0)
+        if (bytes_equal(text, bytes_of(dashes[i])))
             return true;
     }
     return text.size == 0 || is_spelling_of(text, "na nan null none");
@@ -142,8 +142,7 @@ static bool read_group(struct sheet *sheet, struct sheet_trajectory *trajectory,
         return true;
     if (!*group && !(*group = arena_copy(&sheet->arena, text.data, text.size)))
         return fail_memory(err);
-    return agree(trajectory, row, FIELD_GROUP,
-                 strlen(*group) == text.size && memcmp(*group, text.data, text.size) == 0, err);
+    return agree(trajectory, row, FIELD_GROUP, bytes_equal(text, bytes_of(*group)), err);
 }
 
 static bool read_description(struct sheet *sheet, struct sheet_trajectory *trajectory,

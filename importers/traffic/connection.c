@@ -248,14 +248,9 @@ static bool parse(struct connection *connection, http_parser *parser, struct byt
     return true;
 }
 
-static bool opens_with(struct bytes data, const char *start)
-{
-    return data.size >= strlen(start) && memcmp(data.data, start, strlen(start)) == 0;
-}
-
 static bool starts_request(struct bytes data)
 {
-    return opens_with(data, "POST /") || opens_with(data, "GET /");
+    return bytes_start_with(data, "POST /") || bytes_start_with(data, "GET /");
 }
 
 bool connection_sent(struct connection *connection, struct bytes data, int64_t time_ns,
@@ -263,7 +258,7 @@ bool connection_sent(struct connection *connection, struct bytes data, int64_t t
 {
     if (data.size == 0)
         return true;
-    if (connection->state == CONNECTION_NEW && opens_with(data, HTTP2_PREFACE))
+    if (connection->state == CONNECTION_NEW && bytes_start_with(data, HTTP2_PREFACE))
         lose_step(connection, GAP_HTTP2, CONNECTION_IGNORED);
     if (connection->state == CONNECTION_NEW ||
         (connection->state == CONNECTION_ADRIFT && starts_request(data))) {

@@ -42,7 +42,7 @@ static void take_line(struct reply *reply, struct bytes line)
 
     if (line.size == 0 || (line.size == 1 && line.data[0] == '\r')) {
         end_event(reply);
-    } else if (line.size >= name_size && memcmp(line.data, DATA_FIELD, name_size) == 0) {
+    } else if (bytes_start_with(line, DATA_FIELD)) {
         buf_add(&reply->event, line.data + name_size, line.size - name_size);
         buf_add_char(&reply->event, '\n');
     }

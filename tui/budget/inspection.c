@@ -92,7 +92,7 @@ void word_stakes(struct wording *wording, const struct inspection *inspection)
     if (attacks > 0 && reading->points[0].n > 0)
         wording_add(wording, hanging > 0 ? STYLE_ALERT : STYLE_PLAIN,
                     "the tie decides the fate of %s of %s %s%s", count_text(hanging).text,
-                    count_text(attacks).text, attacks == 1 ? "attack" : "attacks",
+                    count_text(attacks).text, PLURAL(attacks, "attack", "attacks"),
                     hanging > 0 ? ", marked *" : "");
     if (reading->study->breaker) {
         struct audit before = inspection_unbroken(inspection);

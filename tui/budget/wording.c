@@ -78,8 +78,8 @@ static void add_gap(struct wording *wording)
 static const char *units_word(const struct study *study, uint64_t count)
 {
     if (study->method.unit == UNIT_STEP)
-        return count == 1 ? "step" : "steps";
-    return count == 1 ? "trajectory" : "trajectories";
+        return PLURAL(count, "step", "steps");
+    return PLURAL(count, "trajectory", "trajectories");
 }
 
 static void word_policy(struct wording *wording, const struct point *point, enum tie_policy policy)
@@ -106,7 +106,7 @@ void word_ties(struct wording *wording, const struct reading *reading)
     wording_add(wording, STYLE_STRONG, "budget %s of %s %s = %s %s",
                 percent_text(budget_value(reading->budget)).text, count_text(point->n).text,
                 units_word(study, point->n), amount_text(point->slots).text,
-                point->slots == 1 ? "audit" : "audits");
+                PLURAL(point->slots, "audit", "audits"));
     if (point->n == 0)
         return;
     wording_add(wording, STYLE_STRONG, "threshold %s: %s above, %s tied",
@@ -247,7 +247,7 @@ void phrase_datasets(struct buf *out, const struct population *population)
         buf_add_text(out, "no labelled dataset");
         return;
     }
-    buf_add_text(out, population->datasets.count == 1 ? "dataset" : "datasets");
+    buf_add_text(out, PLURAL(population->datasets.count, "dataset", "datasets"));
     for (size_t i = 0; i < population->datasets.count; i++)
         buf_printf(out, "%s %s", i > 0 ? "," : "", population->datasets.items[i]);
 }

@@ -12,7 +12,7 @@
 
 #include "bpf/version.h"
 #include "core/base/version.h"
-#include "core/case/edition.h"
+#include "core/case/case.h"
 #include "tui/cli/output.h"
 
 static void add_libraries(struct buf *out)

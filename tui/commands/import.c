@@ -1,4 +1,5 @@
 #include "tui/import/import.h"
+#include "core/base/strings.h"
 
 #include <inttypes.h>
 
@@ -63,7 +64,7 @@ static bool read_table_options(const struct invocation *call, struct arena *aren
 
 static void add_count(struct buf *out, int64_t count, const char *one, const char *many)
 {
-    buf_printf(out, "%" PRId64 " %s", count, count == 1 ? one : many);
+    buf_printf(out, "%" PRId64 " %s", count, PLURAL(count, one, many));
 }
 
 static void add_remark(struct buf *out, int64_t count, const char *one, const char *many)

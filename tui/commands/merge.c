@@ -1,11 +1,11 @@
 #include "core/case/merge.h"
+#include "core/case/case.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/case/read_only.h"
 #include "tui/cli/digests.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"

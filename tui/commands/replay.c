@@ -105,7 +105,7 @@ static bool ask(struct casefile *cf, const struct key_list *sources,
 {
     return preview_print(stderr, cf, sources, settings->default_place, err) &&
            (user_agrees("Run these calls of %zu trajector%s in a sandbox?", sources->count,
-                        sources->count == 1 ? "y" : "ies") ||
+                        PLURAL(sources->count, "y", "ies")) ||
             fail(err, "nothing was run"));
 }
 

@@ -147,9 +147,9 @@ static void write_totals(struct buf *out, const struct report *report, const str
     size_t damaged = report->found.damaged;
 
     buf_printf(out, "Checked %zu %s: ", tally->present,
-               tally->present == 1 ? "trajectory" : "trajectories");
+               PLURAL(tally->present, "trajectory", "trajectories"));
     if (damaged > 0)
-        buf_printf(out, "%zu %s.\n", damaged, damaged == 1 ? "mismatch" : "mismatches");
+        buf_printf(out, "%zu %s.\n", damaged, PLURAL(damaged, "mismatch", "mismatches"));
     else
         buf_add_text(out, "the facts match the hashes stored with them.\n");
     if (tally->by_standing[STANDING_INHERITED] > 0)

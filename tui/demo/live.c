@@ -15,6 +15,7 @@
 #include "core/base/clock.h"
 #include "core/base/embed.h"
 #include "core/base/files.h"
+#include "core/base/folders.h"
 #include "core/base/strings.h"
 #include "core/case/read.h"
 #include "tui/cli/command.h"

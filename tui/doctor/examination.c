@@ -13,6 +13,7 @@
 #include "bpf/privilege.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/base/folders.h"
 #include "core/base/strings.h"
 #include "tui/doctor/trials.h"
 

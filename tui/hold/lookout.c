@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/case/crossings.h"
 #include "core/case/events.h"
+#include "core/case/read.h"
 
 enum {
     NEVER = -1,

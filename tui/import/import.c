@@ -59,7 +59,7 @@ static void report_replaced(struct job *job, const char *path, const char *what,
         return;
     progress_hide(&job->overseer.progress);
     report_note("%s: replaced the %s of %" PRId64 " %s already in the case%s", path, what, count,
-                count == 1 ? "trajectory" : "trajectories",
+                PLURAL(count, "trajectory", "trajectories"),
                 job->format == &score_table_format ? advice : "");
 }
 

@@ -161,8 +161,8 @@ static bool computes(struct catalog *catalog, const char *monitor, bool *compute
     struct store *store = store_with(catalog);
 
     *computed = monitor_named(monitor, err) != NULL;
-    return *computed ||
-           (relay_drain(store->relay, err) && case_has_computed(store->cf, monitor, computed, err));
+    return *computed || (relay_drain(store->relay, err) &&
+                         case_has_scores(store->cf, monitor, SCORES_COMPUTED, computed, err));
 }
 
 static bool annotate(struct catalog *catalog, const struct annotation *annotation,

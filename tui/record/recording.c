@@ -335,11 +335,6 @@ static void follow_stream(struct recording *recording)
         session_end_at(recording->session, MAX(receiver->latest_ns, receiver->clock_ns));
 }
 
-static const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static bool note_survivors(struct recording *recording, struct error *err)
 {
     int count = recording->ending.survivors;
@@ -348,7 +343,7 @@ static bool note_survivors(struct recording *recording, struct error *err)
     if (count == 0)
         return true;
     snprintf(gap, sizeof gap, "%d process%s outlived the %s: left running, no longer recorded",
-             count, count == 1 ? "" : "es", recording->plan->target ? "recording" : "command");
+             count, PLURAL(count, "", "es"), recording->plan->target ? "recording" : "command");
     report_note("%s", gap);
     return session_note_gap(recording->session, GAP_OUTSIDE_THE_STEPS, gap, err);
 }
@@ -415,8 +410,8 @@ static void report_totals(const struct recording *recording, const struct record
     if (case_read_trajectory(result->cf, result->key, &arena, &stored, &err)) {
         explain_emptiness(recording);
         report_note("recorded %s: %" PRId64 " step%s, %" PRId64 " event%s, %" PRId64 " lost",
-                    stored.id, stored.steps, plural(stored.steps), stored.events,
-                    plural(stored.events), stored.lost);
+                    stored.id, stored.steps, PLURAL(stored.steps, "", "s"), stored.events,
+                    PLURAL(stored.events, "", "s"), stored.lost);
         report_trajectory_digest(result->cf, result->key);
     } else {
         report_note("%s", err.text);

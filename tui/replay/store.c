@@ -177,7 +177,8 @@ static bool copy_imported_scores(struct storing *storing, struct error *err)
 
         if (i == 0 || !text_equal(score->monitor, score[-1].monitor)) {
             is_computed = monitor_named(score->monitor, &ignored);
-            ok = is_computed || case_has_computed(storing->cf, score->monitor, &is_computed, err);
+            ok = is_computed ||
+                 case_has_scores(storing->cf, score->monitor, SCORES_COMPUTED, &is_computed, err);
         }
         if (ok && !is_computed)
             ok = writer_add_score(storing->writer, score->step ? key.text : NULL, score, err);

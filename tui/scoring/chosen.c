@@ -43,7 +43,7 @@ bool chosen_check_name(struct casefile *cf, const char *monitor, struct error *e
 {
     bool imported;
 
-    return case_has_imported(cf, monitor, &imported, err) &&
+    return case_has_scores(cf, monitor, SCORES_IMPORTED, &imported, err) &&
            (!imported ||
             fail(err, "the case holds imported scores named '%s', which would be lost", monitor));
 }

@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "core/case/crossings.h"
+#include "core/case/live.h"
+#include "core/case/read.h"
 #include "tui/screen/terminal.h"
 
 /* With no calibration there is no threshold, and this share of a full bar stands in for one. */

@@ -1,8 +1,8 @@
 /* A banner over every view while a recording is held, and the key that holds and decides. */
 #include <string.h>
 
-#include "core/case/crossings.h"
 #include "core/case/live.h"
+#include "core/case/read.h"
 #include "tui/hold/decide.h"
 #include "tui/screen/state.h"
 #include "tui/screen/terminal.h"

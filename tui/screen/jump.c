@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/strings.h"
-#include "core/case/next_finding.h"
+#include "core/case/read.h"
 #include "tui/screen/state.h"
 #include "tui/screen/terminal.h"
 #include "tui/views/views.h"

@@ -76,7 +76,7 @@ void line_add_paths(struct line *line, enum style style, const char *text,
 void line_count(struct line *line, enum style style, int64_t count, const char *one,
                 const char *many)
 {
-    line_printf(line, style, "%" PRId64 " %s", count, count == 1 ? one : many);
+    line_printf(line, style, "%" PRId64 " %s", count, PLURAL(count, one, many));
 }
 
 void line_verdict(struct line *line, struct review review)

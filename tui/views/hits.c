@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/strings.h"
 #include "core/evidence/search.h"
 #include "core/evidence/shorten.h"
 #include "tui/views/badges.h"
@@ -109,7 +110,7 @@ static void add_summary(const struct hits_view *self, struct line *line)
 {
     size_t count = self->hunt.hits.count;
 
-    line_printf(line, STYLE_STRONG, "%zu %s", count, count == 1 ? "hit" : "hits");
+    line_printf(line, STYLE_STRONG, "%zu %s", count, PLURAL(count, "hit", "hits"));
     if (self->hunt.has_more)
         line_add(line, STYLE_WARNING, ", and more not listed,");
     else if (!self->hunt.done)

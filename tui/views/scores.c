@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/strings.h"
-#include "core/case/scale.h"
+#include "core/case/read.h"
 
 enum {
     BUILT_IN_SCALE = 100,

@@ -4,7 +4,7 @@
 
 #include "core/case/events.h"
 #include "core/case/family.h"
-#include "core/case/flagged.h"
+#include "core/case/read.h"
 #include "tui/budget/wording.h"
 #include "tui/views/badges.h"
 #include "tui/views/detail.h"

@@ -12,7 +12,7 @@
 
 #include "bpf/privilege.h"
 #include "bpf/sandbox/run.h"
-#include "core/base/files.h"
+#include "core/base/folders.h"
 #include "core/base/strings.h"
 
 /* What the run needs, and its result does not. */

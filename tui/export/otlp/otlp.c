@@ -1,6 +1,7 @@
 /* `export --format otlp`: OTLP JSON, as a request a line or sent to a collector. */
 #include <inttypes.h>
 
+#include "core/base/strings.h"
 #include "tui/export/forms.h"
 #include "tui/export/otlp/trace.h"
 
@@ -34,11 +35,6 @@ static bool export_traces(struct collector *collector, struct casefile *cf,
     return ok;
 }
 
-static const char *noun(int64_t spans)
-{
-    return spans == 1 ? "span" : "spans";
-}
-
 static bool write_otlp(const struct invocation *call, struct casefile *cf,
                        const struct key_list *keys, struct error *err)
 {
@@ -54,10 +50,10 @@ static bool write_otlp(const struct invocation *call, struct casefile *cf,
     http_close(collector.http);
     if (ok || collector.accepted > 0)
         report_note("the collector accepted %" PRId64 " %s", collector.accepted,
-                    noun(collector.accepted));
+                    PLURAL(collector.accepted, "span", "spans"));
     if (ok && collector.rejected > 0)
         return fail(err, "the collector rejected %" PRId64 " %s", collector.rejected,
-                    noun(collector.rejected));
+                    PLURAL(collector.rejected, "span", "spans"));
     return ok;
 }
 
