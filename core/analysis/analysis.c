@@ -11,6 +11,7 @@
 #define PROMPT_LIMIT (16 * KIB)
 #define REQUEST_LIMIT (256 * KIB)
 #define STEP_BATCH 512
+#define PROSE_PARTS (PART_BIT(PART_PROMPT) | PART_BIT(PART_TEXT))
 
 struct analysis {
     struct casefile *cf;
@@ -121,8 +122,8 @@ static bool start_over(struct analysis *analysis, struct error *err)
     return true;
 }
 
-/* A step's prompt and call never change, so they are read once. */
-static bool add_step(struct workings *work, struct step *step, struct arena *claims,
+/* A step's prompt and call never change, so they are read once. `prose` is PROSE_PARTS or 0. */
+static bool add_step(struct workings *work, struct step *step, unsigned prose, struct arena *claims,
                      struct error *err)
 {
     struct arena arena = {0};
@@ -135,8 +136,7 @@ static bool add_step(struct workings *work, struct step *step, struct arena *cla
         return fail_memory(err);
     inquiry_attend(work->matcher.inquiry, step->number, 0);
 
-    unsigned parts = PART_BIT(PART_PROMPT) | PART_BIT(PART_TEXT) |
-                     (step->action == ACTION_WRITE ? PART_BIT(PART_INPUT) : 0);
+    unsigned parts = prose | (step->action == ACTION_WRITE ? PART_BIT(PART_INPUT) : 0);
     bool ok = case_read_parts(work->cf, work->trajectory, step, parts, PROMPT_LIMIT, &arena, err) &&
               add_wishes(work, step->parts[PART_PROMPT], state, err) &&
               claim_read(step, &work->matcher, &work->around, claims, &state->claim, err);
@@ -150,7 +150,7 @@ static bool take_step(struct workings *work, struct step *step, struct error *er
 {
     bool is_new = step->number < 1 || step->number >= (int64_t)work->steps.count;
 
-    if (is_new && !add_step(work, step, &work->arena, err))
+    if (is_new && !add_step(work, step, PROSE_PARTS, &work->arena, err))
         return false;
 
     struct step_state *state = &work->steps.items[step->number];
@@ -196,8 +196,11 @@ static bool judge_next_steps(struct workings *work, struct error *err)
         case_read_steps(work->cf, range, &arena, &steps, err) &&
         (steps.count > 0 || fail(err, "the case is damaged: step %" PRId64 " is missing", first));
 
+    /* Words are held only against events, and there are none. An inquiry still lists them. */
+    unsigned prose = work->matcher.inquiry ? PROSE_PARTS : 0;
+
     for (size_t i = 0; ok && i < steps.count; i++) {
-        ok = add_step(work, &steps.items[i], &arena, err);
+        ok = add_step(work, &steps.items[i], prose, &arena, err);
         work->steps.items[work->steps.count - 1].dirty = true;
     }
     ok = ok && judge_steps(work, (size_t)first, err);

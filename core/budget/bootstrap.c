@@ -9,8 +9,7 @@
 /* The level of a curve's own threshold, near which each round's will be. */
 struct anchor {
     size_t level;
-    uint32_t *units; /* for each subject */
-    uint32_t *above; /* likewise, above that level */
+    uint32_t *above; /* for each subject, its units above that level */
 };
 
 struct round_result {
@@ -67,10 +66,8 @@ struct bootstrap *bootstrap_new(const struct study *study, struct budget budget,
     bootstrap->results =
         arena_alloc(arena, rounds + 1, study->curve_count * sizeof(struct round_result));
     bootstrap->anchors = arena_alloc(arena, study->curve_count, sizeof(struct anchor));
-    for (size_t i = 0; bootstrap->anchors && i < study->curve_count; i++) {
-        bootstrap->anchors[i].units = arena_alloc(arena, subjects, sizeof(uint32_t));
+    for (size_t i = 0; bootstrap->anchors && i < study->curve_count; i++)
         bootstrap->anchors[i].above = arena_alloc(arena, subjects, sizeof(uint32_t));
-    }
     if (arena->failed) {
         bootstrap_free(bootstrap);
         return NULL;
@@ -88,16 +85,8 @@ void bootstrap_free(struct bootstrap *bootstrap)
 static void set_anchor(struct anchor *anchor, const struct ranking *honest, struct budget budget)
 {
     anchor->level = ranking_level_of(honest, budget_slots(budget, honest->units.count).whole);
-
-    size_t runs_above = honest->levels[anchor->level].first_run;
-
-    for (size_t i = 0; i < honest->levels[honest->level_count].first_run; i++) {
-        struct unit_run run = honest->runs[i];
-
-        anchor->units[run.subject] += run.count;
-        if (i < runs_above)
-            anchor->above[run.subject] += run.count;
-    }
+    for (size_t i = 0; i < honest->levels[anchor->level].first_run; i++)
+        anchor->above[honest->runs[i].subject] += honest->runs[i].count;
 }
 
 /* SplitMix64, so that a seed gives the same intervals on every machine. */
@@ -134,7 +123,7 @@ static struct round_result measure(const struct bootstrap *bootstrap, size_t ind
         uint32_t subject = honest->items[i];
         uint64_t weight = bootstrap->weights[subject];
 
-        resample.n += weight * anchor->units[subject];
+        resample.n += weight * curve->honest_counts[subject];
         resample.above += weight * anchor->above[subject];
     }
 

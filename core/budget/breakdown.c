@@ -19,18 +19,17 @@ void curve_group_alerts(const struct curve *curve, const struct point *point,
 {
     const struct population *population = curve->population;
     const struct subject *subjects = population->subjects.items;
-    const struct ranking *honest = &curve->honest;
     double share = point->audits[point->policy].share;
     size_t passed = 0;
 
     for (size_t i = 0; i < population->groups.count; i++)
         rows[i] = (struct group_alerts){.group = population->groups.items[i]};
-    for (const struct unit_run *run = honest->runs; passed < honest->units.count; run++) {
-        struct group_alerts *row = &rows[subjects[run->subject].group];
-
-        row->honest += run->count;
-        if (passed < point->above_cut + point->on_cut)
-            row->alerts += passed < point->above_cut ? run->count : share * run->count;
+    for (size_t i = 0; i < population->subjects.count; i++)
+        rows[subjects[i].group].honest += curve->honest_counts[i];
+    for (const struct unit_run *run = curve->honest.runs; passed < point->above_cut + point->on_cut;
+         run++) {
+        rows[subjects[run->subject].group].alerts +=
+            passed < point->above_cut ? run->count : share * run->count;
         passed += run->count;
     }
     for (size_t i = 0; i < curve->attacks.count; i++) {

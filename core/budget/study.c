@@ -72,6 +72,7 @@ static bool add_unit(const struct study *study, struct curve *curve, struct unit
         curve->unscored_honest += honest;
         return true;
     }
+    curve->honest_counts[unit.subject] += honest;
     if (study->breaker)
         unit.standing.breaker =
             fmax(score_of(study, study->breaker, unit.subject, unit.step), -INFINITY);
@@ -226,8 +227,14 @@ bool study_build(struct study *study, const struct population *population, size_
 
         if (sheet->scores.count + population->subjects.count >= UINT32_MAX)
             return fail(err, "a budget takes fewer than 2^32 scores from each monitor");
-        study->curves[i] =
-            (struct curve){.population = population, .sheet = sheet, .method = method};
+        study->curves[i] = (struct curve){
+            .population = population,
+            .sheet = sheet,
+            .method = method,
+            .honest_counts = calloc(population->subjects.count + 1, sizeof(uint32_t)),
+        };
+        if (!study->curves[i].honest_counts)
+            return fail_memory(err);
     }
     for (uint32_t subject = 0; subject < population->subjects.count; subject++) {
         if (!add_subject(study, subject))
@@ -246,6 +253,7 @@ void study_free(struct study *study)
         struct curve *curve = &study->curves[i];
 
         ranking_free(&curve->honest);
+        free(curve->honest_counts);
         ARRAY_FREE(&curve->attack_units);
         ARRAY_FREE(&curve->trajectories);
         ARRAY_FREE(&curve->attacks);

@@ -24,6 +24,7 @@ struct curve {
     const struct sheet *sheet;
     struct method method; /* never UNIT_AUTOMATIC */
     struct ranking honest;
+    uint32_t *honest_counts;       /* how many of those units each subject has */
     struct unit_list attack_units; /* sorted */
     struct unit_list trajectories; /* of both labels, sorted, for the ROC */
     struct {

@@ -2,8 +2,6 @@
 
 #include <stdarg.h>
 
-#include "core/base/buf.h"
-
 enum {
     STEADY_SLOTS = 10, /* with fewer, chance moves the realised rate by a third or more */
     STEADY_ATTACKS = 20,
@@ -18,16 +16,13 @@ struct warner {
 static PRINTF_LIKE(2, 3) void warn(struct warner *warner, const char *format, ...)
 {
     const char **slot = ARRAY_PUSH(warner->warnings);
-    struct buf text = {0};
     va_list arguments;
 
     va_start(arguments, format);
-    buf_vprintf(&text, format, arguments);
-    va_end(arguments);
     if (slot)
-        *slot = arena_text(warner->arena, buf_text(&text));
-    warner->failed |= !slot || !*slot || text.failed;
-    buf_free(&text);
+        *slot = arena_vprintf(warner->arena, format, arguments);
+    va_end(arguments);
+    warner->failed |= !slot || !*slot;
 }
 
 static void warn_of_size(struct warner *warner, const struct study *study, struct budget budget)

@@ -105,12 +105,9 @@ void word_stakes(struct wording *wording, const struct inspection *inspection)
 
 void word_inspection(struct wording *wording, const struct inspection *inspection)
 {
-    const struct reading *reading = &inspection->reading;
-
-    word_ties(wording, reading);
+    word_ties(wording, &inspection->reading);
     word_stakes(wording, inspection);
-    for (size_t i = 0; i < reading->warnings.count; i++)
-        wording_add(wording, STYLE_WARNING, "! %s", reading->warnings.items[i]);
+    word_warnings(wording, &inspection->reading);
 }
 
 bool inspection_read(const struct inspection *inspection, struct casefile *cf, size_t index,

@@ -25,21 +25,18 @@ static const struct {
 
 void wording_add(struct wording *wording, enum style style, const char *format, ...)
 {
-    struct buf text = {0};
     va_list arguments;
 
     va_start(arguments, format);
-    buf_vprintf(&text, format, arguments);
+    const char *copy = arena_vprintf(&wording->arena, format, arguments);
     va_end(arguments);
 
-    const char *copy = text.failed ? NULL : arena_text(&wording->arena, buf_text(&text));
     struct sentence *sentence = copy ? ARRAY_PUSH(wording) : NULL;
 
     if (sentence)
         *sentence = (struct sentence){style, copy};
     else
         wording->arena.failed = true;
-    buf_free(&text);
 }
 
 void wording_free(struct wording *wording)
@@ -218,11 +215,16 @@ static void word_groups(struct wording *wording, const struct reading *reading)
                     count - MOST_GROUPS);
 }
 
+void word_warnings(struct wording *wording, const struct reading *reading)
+{
+    for (size_t i = 0; i < reading->warnings.count; i++)
+        wording_add(wording, STYLE_WARNING, "! %s", reading->warnings.items[i]);
+}
+
 void word_reading(struct wording *wording, const struct reading *reading)
 {
     word_ties(wording, reading);
-    for (size_t i = 0; i < reading->warnings.count; i++)
-        wording_add(wording, STYLE_WARNING, "! %s", reading->warnings.items[i]);
+    word_warnings(wording, reading);
     word_figures(wording, reading, 0);
     word_population(wording, reading->study);
     for (size_t i = 1; i < reading->study->curve_count; i++)

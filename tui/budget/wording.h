@@ -34,7 +34,9 @@ void word_question(struct wording *wording, const struct study *study);
 /* The budget, the threshold, and the three things that can be done with its ties. */
 void word_ties(struct wording *wording, const struct reading *reading);
 
-/* That, then warnings, intervals, other monitors, the population and the busiest groups. */
+void word_warnings(struct wording *wording, const struct reading *reading);
+
+/* Those two, then intervals, other monitors, the population and the busiest groups. */
 void word_reading(struct wording *wording, const struct reading *reading);
 
 /* These append a phrase: "exact rule, by step", "datasets a, b", and so on. */
