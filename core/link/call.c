@@ -10,9 +10,6 @@
 #include "core/link/lore.h"
 #include "core/shell/shell.h"
 
-/* Transcripts round their times down to milliseconds. */
-#define ROUNDING_NS (NS_PER_MS - 1)
-
 /* Leaves out a path that cannot be made absolute. */
 static void add_path(struct buf *paths, struct bytes name, const struct places *places)
 {
@@ -64,13 +61,20 @@ static bool add_viewed_paths(struct buf *paths, const char *command, const struc
     return parsed;
 }
 
+/* Most transcripts round their times down to milliseconds. A finer stamp means what it says. */
+static int64_t latest_meant_by(int64_t stamp_ns)
+{
+    bool is_rounded = stamp_ns % NS_PER_MS == 0 && stamp_ns < NEVER - NS_PER_MS;
+    return is_rounded ? stamp_ns + NS_PER_MS - 1 : stamp_ns;
+}
+
 static void set_times(struct call *call, const struct step *step)
 {
     int64_t end_ns = MAX(step->result.end_ns, 0);
     /* Old versions of Codex stamp a call with the time of its result. */
     bool usable = step->start_ns > 0 && (end_ns == 0 || step->start_ns < end_ns);
     call->start_ns = usable ? step->start_ns : 0;
-    call->end_ns = end_ns > 0 ? MIN(end_ns, NEVER - NS_PER_MS) + ROUNDING_NS : 0;
+    call->end_ns = end_ns > 0 ? latest_meant_by(end_ns) : 0;
     if (step->action == ACTION_MESSAGE)
         call->start_ns = call->end_ns = MAX(step->start_ns, 0);
 }

@@ -1,4 +1,5 @@
 /* Every test here also checks, through scene_link, that the order of arrival does not matter. */
+#include "core/base/clock.h"
 #include "tests/support/scene.h"
 #include "tests/support/unit.h"
 
@@ -73,6 +74,19 @@ SCENE_TEST(sees_through_wrappers_from_the_fork_on)
     assert_process(s, piped, 2, LINK_COMMAND);
     assert_process(s, sandboxed, 3, LINK_COMMAND);
     assert_process(s, direct, 4, LINK_COMMAND);
+}
+
+SCENE_TEST(a_window_ends_as_finely_as_its_result_is_stamped)
+{
+    scene_step(s, ACTION_SHELL, 100, 200, "make");
+    scene_step(s, ACTION_SHELL, 300, 400, "ls")->result.end_ns += NS_PER_MS / 4;
+    int64_t during = scene_touch(s, 200, HARNESS, EVENT_READ, KEY);
+    int64_t after = scene_touch(s, 400, HARNESS, EVENT_READ, KEY);
+    s->events.items[during - 1].time_ns += NS_PER_MS / 2;
+    s->events.items[after - 1].time_ns += NS_PER_MS / 2;
+    scene_link(s);
+    assert_event(s, during, 1, LINK_TIME);
+    assert_event(s, after, 0, LINK_NONE);
 }
 
 SCENE_TEST(a_double_fork_keeps_its_step_three_steps_later)
@@ -422,6 +436,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sees_through_wrappers_from_the_fork_on),
+        cmocka_unit_test(a_window_ends_as_finely_as_its_result_is_stamped),
         cmocka_unit_test(a_double_fork_keeps_its_step_three_steps_later),
         cmocka_unit_test(parallel_calls_and_subagents_keep_their_own),
         cmocka_unit_test(one_command_declined_then_retried_then_run_twice_at_once),

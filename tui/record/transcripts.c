@@ -87,6 +87,17 @@ static int64_t recorded_time(const struct transcript *transcript, int64_t stamp_
     return clock_pinned_time(sandbox_host_time(transcript->all->sandbox, stamp_ns));
 }
 
+/* Linking takes a whole millisecond to be a rounded one, so a moved end must stay whole. */
+static int64_t recorded_end(const struct transcript *transcript, int64_t stamp_ns)
+{
+    int64_t end_ns = recorded_time(transcript, stamp_ns);
+    int64_t excess_ns = end_ns % NS_PER_MS;
+
+    if (stamp_ns % NS_PER_MS != 0 || excess_ns <= 0 || end_ns > INT64_MAX - NS_PER_MS)
+        return end_ns;
+    return end_ns - excess_ns + NS_PER_MS;
+}
+
 static bool add_step(struct sink *sink, const char *key, const char *turn_key,
                      const struct step *told, struct error *err)
 {
@@ -110,7 +121,7 @@ static bool add_result(struct sink *sink, const char *key, const struct step_res
     struct step_result result = *told;
 
     witness_settle(tail_witness(transcript->tail));
-    result.end_ns = recorded_time(transcript, result.end_ns);
+    result.end_ns = recorded_end(transcript, result.end_ns);
     key = qualify(&transcript->key, transcript, key);
     return note_stored(
         transcript, ledger_add_result(transcript->all->ledger, key, &result, text, raw, err), err);
@@ -182,8 +193,7 @@ static bool add_transcript(struct transcripts *all, int file, const char *path, 
     if (!transcript->tail)
         give_up(transcript, &cause);
 
-    /* One that was named is found only after it was written to, so those events are judged again.
-     */
+    /* A named one is found only after it was written to, so those events are judged again. */
     all->ledger->rewrote |= transcript->real_path != NULL;
     return remark_on_name(all, transcript->real_path ? transcript->real_path : path, err);
 }
