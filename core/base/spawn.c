@@ -2,7 +2,26 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <unistd.h>
+
+int spawn_program(const char *const *argv, struct spawn_streams streams, pid_t *pid)
+{
+    const int given[] = {streams.input, streams.output, streams.errors};
+    posix_spawn_file_actions_t actions;
+    int error = posix_spawn_file_actions_init(&actions);
+
+    if (error)
+        return error;
+    for (int stream = STDIN_FILENO; !error && stream <= STDERR_FILENO; stream++) {
+        if (given[stream] >= 0)
+            error = posix_spawn_file_actions_adddup2(&actions, given[stream], stream);
+    }
+    if (!error)
+        error = posix_spawnp(pid, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
 
 bool spawn_tidy(const int *descriptors, int count)
 {

@@ -1,8 +1,22 @@
+/* Starting other programs. */
 #pragma once
+
+#include <sys/types.h>
 
 #include "core/base/common.h"
 
 #define SPAWN_MOST_DESCRIPTORS 10
+
+/* A shell reports a command that a signal ended as this plus the signal. */
+#define STATUS_SIGNAL_BASE 128
+
+/* Descriptors for a program's standard streams. -1 leaves it ours. */
+struct spawn_streams {
+    int input, output, errors;
+};
+
+/* Searches $PATH as a shell does. Returns 0, and then the caller waits for `pid`, or an errno. */
+MUST_USE int spawn_program(const char *const *argv, struct spawn_streams streams, pid_t *pid);
 
 /*
  * For a forked child that is to inherit nothing by accident: gives it these descriptors as 0, 1, 2

@@ -57,10 +57,11 @@ def process_state(pid):
 
 def descendants(pid):
     try:
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        threads = os.listdir(f"/proc/{pid}/task")
     except (FileNotFoundError, ProcessLookupError):
         return []
-    return [found for child in children for found in (child, *descendants(child))]
+    children = " ".join(facts_of(pid, f"task/{thread}/children") for thread in threads)
+    return [found for child in children.split() for found in (child, *descendants(child))]
 
 
 def facts_of(pid, name):

@@ -4,10 +4,9 @@ import contextlib
 import re
 import subprocess
 import time
-from pathlib import Path
 
 from harness import PROGRAM, wait_for
-from harness.capture import cgroup_folder
+from harness.capture import cgroup_folder, descendants
 from harness.terminal import ScreenTest
 from sandboxes.common import SandboxTest
 
@@ -28,14 +27,6 @@ def remove_cgroup(cgroup):
         return not cgroup.exists()
 
     wait_for(is_gone, f"the removal of {cgroup}")
-
-
-def descendants(pid):
-    with contextlib.suppress(OSError):
-        for task in Path(f"/proc/{pid}/task").iterdir():
-            for child in (task / "children").read_text().split():
-                yield int(child)
-                yield from descendants(child)
 
 
 class HoldTest(SandboxTest, ScreenTest):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 
 from harness import PROGRAM, wait_for
@@ -132,6 +133,16 @@ class Say(HoldTest):
         self.assertTrue(is_frozen(self.cgroup))
         self.assertEqual(self.values(), ["held-on-request", "refused", "refused"])
         self.assertIn("by nobody", self.remarks()[-1][2])
+
+    def test_silent_callers_keep_no_order_waiting(self):
+        self.start()
+        address = f"\0sysalibi-hold-{self.json('show', 'run')['id']}"
+        for _ in range(100):
+            caller = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
+            caller.settimeout(60)
+            caller.connect(address)
+        self.sysalibi("hold")
+        self.assertTrue(is_frozen(self.cgroup))
 
     def test_a_process_that_leaves_is_brought_back_and_held(self):
         self.start("--hold-at", "100")

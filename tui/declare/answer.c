@@ -5,7 +5,7 @@
 
 bool channel_start_answering(struct channel *channel, struct error *err)
 {
-    channel->answers = channel->is_open;
+    channel->answers = channel->lobby.is_open;
     return !channel->answers || chmod(channel->address.sun_path, S_IRWXU | ANSWERING_MARK) == 0 ||
            fail_errno(err, "cannot have hooks wait on %s", channel->address.sun_path);
 }

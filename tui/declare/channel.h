@@ -9,10 +9,9 @@
  */
 #pragma once
 
-#include <sys/un.h>
-
 #include "core/base/array.h"
 #include "core/base/error.h"
+#include "core/base/lobby.h"
 
 #define CHANNEL_VARIABLE "SYSALIBI_SOCKET"
 #define CHANNEL_BODY_LIMIT (64 * MIB)
@@ -49,8 +48,10 @@ enum delivery {
 
 #define REFUSAL "refused: calls are held for audit, and this one was not cleared"
 
-/* Waits only if the recorder holds calls, and never for a server's line. A body over the limit is
- * sent as TOPIC_TOO_LONG. */
+/*
+ * Waits only if the recorder holds calls, and never for a server's line. A body over the limit is
+ * sent as TOPIC_TOO_LONG.
+ */
 enum delivery channel_send(enum topic topic, int64_t time_ns, struct bytes body);
 
 /* A sender whose message has been taken in, and who waits for the answer. */
@@ -62,12 +63,8 @@ struct asker {
 
 /* The recorder's end. Start from zero. */
 struct channel {
-    bool is_open;
-    int listener;
+    struct lobby lobby;
     struct sockaddr_un address;
-    struct {
-        ARRAY_OF(int);
-    } callers; /* accepted, and yet to speak */
     struct {
         ARRAY_OF(struct sockaddr_un);
     } aliases;

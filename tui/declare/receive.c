@@ -1,7 +1,6 @@
 /* The recorder's end of a channel. */
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,15 +9,7 @@
 #include "core/base/pinned_clock.h"
 #include "tui/declare/wire.h"
 
-/* Beyond this many silent callers, the oldest is hung up on. */
-#define MOST_CALLERS 64
 #define MOST_ALIASES 256
-
-enum hearing {
-    HEARD_NOTHING_YET,
-    HEARD_NONSENSE,
-    HEARD_MESSAGE,
-};
 
 bool channel_open(struct channel *channel, struct error *err)
 {
@@ -28,44 +19,28 @@ bool channel_open(struct channel *channel, struct error *err)
         return fail_errno(err, "cannot make %s", folder.path);
     if (!socket_folder_is_private(&folder))
         return fail(err, "%s is not a folder private to this user", folder.path);
-    if (!ARRAY_RESERVE(&channel->callers, MOST_CALLERS))
-        return fail_memory(err);
     channel->address = socket_address(&folder, getpid());
-    channel->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (channel->listener < 0)
-        return fail_errno(err, "cannot make a socket");
 
     /* One with our pid was left by a recorder that was killed. */
     unlink(channel->address.sun_path);
-    channel->is_open = bind(channel->listener, (const struct sockaddr *)&channel->address,
-                            sizeof channel->address) == 0 &&
-                       listen(channel->listener, SOMAXCONN) == 0;
-    if (!channel->is_open) {
-        error_set_errno(err, "cannot listen on %s", channel->address.sun_path);
-        close(channel->listener);
-    }
-    return channel->is_open;
+    return lobby_open(&channel->lobby, &channel->address, sizeof channel->address) ||
+           fail_errno(err, "cannot listen on %s", channel->address.sun_path);
 }
 
 void channel_close(struct channel *channel)
 {
     channel_stop_answering(channel);
-    for (size_t i = 0; i < channel->callers.count; i++)
-        close(channel->callers.items[i]);
     for (size_t i = 0; i < channel->aliases.count; i++)
         unlink(channel->aliases.items[i].sun_path);
-    if (channel->is_open) {
-        unlink(channel->address.sun_path);
-        close(channel->listener);
-    }
-    ARRAY_FREE(&channel->callers);
     ARRAY_FREE(&channel->aliases);
-    channel->is_open = false;
+    if (channel->lobby.is_open)
+        unlink(channel->address.sun_path);
+    lobby_close(&channel->lobby);
 }
 
 void channel_offer(struct channel *channel, int64_t pid)
 {
-    if (!channel->is_open || channel->aliases.count == MOST_ALIASES ||
+    if (!channel->lobby.is_open || channel->aliases.count == MOST_ALIASES ||
         !ARRAY_RESERVE(&channel->aliases, channel->aliases.count + 1))
         return;
 
@@ -96,8 +71,9 @@ static bool map_body(int file, struct bytes *body)
     return data != MAP_FAILED;
 }
 
-static enum hearing hear(int caller, struct message *message)
+static enum hearing hear(int caller, void *context)
 {
+    struct message *message = context;
     struct packet packet = {0};
     int file;
     ssize_t size = parcel_receive(caller, &packet, sizeof packet, &file);
@@ -123,46 +99,17 @@ static enum hearing hear(int caller, struct message *message)
     return whole ? HEARD_MESSAGE : HEARD_NONSENSE;
 }
 
-static void hang_up(struct channel *channel, size_t index)
-{
-    int *caller = &channel->callers.items[index];
-
-    close(*caller);
-    memmove(caller, caller + 1, (--channel->callers.count - index) * sizeof *caller);
-}
-
-static bool hear_callers(struct channel *channel, struct message *message)
-{
-    for (size_t i = 0; i < channel->callers.count;) {
-        enum hearing hearing = hear(channel->callers.items[i], message);
-
-        if (hearing == HEARD_MESSAGE && channel->answers && message->topic != TOPIC_MCP_SERVER)
-            message->line = fcntl(channel->callers.items[i], F_DUPFD_CLOEXEC, 0);
-        if (hearing == HEARD_NOTHING_YET)
-            i++;
-        else
-            hang_up(channel, i);
-        if (hearing == HEARD_MESSAGE)
-            return true;
-    }
-    return false;
-}
-
-/* Earlier callers are heard again after each accept, so a call's end never overtakes its start. */
 bool channel_receive(struct channel *channel, struct message *message)
 {
-    for (int tries = 0; channel->is_open && tries < SOMAXCONN; tries++) {
-        if (hear_callers(channel, message))
-            return true;
+    int line = lobby_next(&channel->lobby, hear, message);
 
-        int caller = accept4(channel->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (caller < 0)
-            return false;
-        if (channel->callers.count == MOST_CALLERS)
-            hang_up(channel, 0);
-        channel->callers.items[channel->callers.count++] = caller;
-    }
-    return false;
+    if (line < 0)
+        return false;
+    if (channel->answers && message->topic != TOPIC_MCP_SERVER)
+        message->line = line;
+    else
+        close(line);
+    return true;
 }
 
 void message_release(struct message *message)

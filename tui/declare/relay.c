@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include "core/base/buf.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/base/spawn.h"
 #include "tui/cli/command.h"
 #include "tui/declare/channel.h"
 
@@ -127,23 +127,6 @@ static void *pump_requests(void *context)
     return NULL;
 }
 
-/* Returns 0 or an errno. */
-static int spawn_server(char *const *argv, int input, int output, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    int error = posix_spawn_file_actions_init(&actions);
-
-    if (error)
-        return error;
-    error = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    if (!error)
-        error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (!error)
-        error = posix_spawnp(pid, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
-}
-
 static bool start_server(char *const *argv, struct direction *requests, struct direction *replies,
                          struct error *err)
 {
@@ -155,7 +138,9 @@ static bool start_server(char *const *argv, struct direction *requests, struct d
     if (pipe2(input, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0)
         return fail_errno(err, "cannot make a pipe");
 
-    int error = spawn_server(argv, input[READ_END], output[WRITE_END], &pid);
+    const struct spawn_streams streams = {input[READ_END], output[WRITE_END], -1};
+    int error = spawn_program((const char *const *)argv, streams, &pid);
+
     close(input[READ_END]);
     close(output[WRITE_END]);
     requests->to = input[WRITE_END];

@@ -6,14 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "core/base/clock.h"
-
-#define SILENCE_LIMIT_NS (2 * NS_PER_SECOND)
-
-enum {
-    REPLY_PATIENCE_SECONDS = 20,
-    MOST_CALLERS_WAITING = 16,
-};
+#define REPLY_PATIENCE_SECONDS 20
 
 struct reply {
     int32_t obeyed;
@@ -80,70 +73,42 @@ enum hearing_of_order desk_call(const char *id, const struct order *order, struc
     return hearing;
 }
 
-bool desk_open(struct desk *desk, const char *id, struct error *err)
+bool desk_open(struct lobby *desk, const char *id, struct error *err)
 {
     struct sockaddr_un address;
     socklen_t size = make_address(&address, id);
 
-    desk->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return (desk->listener >= 0 &&
-            bind(desk->listener, (const struct sockaddr *)&address, size) == 0 &&
-            listen(desk->listener, MOST_CALLERS_WAITING) == 0) ||
+    return lobby_open(desk, &address, size) ||
            fail_errno(err, "cannot listen for orders to hold and resume");
 }
 
-static void hang_up(struct desk *desk)
+static enum hearing hear_order(int caller, void *context)
 {
-    if (desk->caller >= 0)
-        close(desk->caller);
-    desk->caller = -1;
+    struct visit *visit = context;
+    struct order *order = &visit->order;
+    socklen_t sender_size = sizeof visit->sender;
+    ssize_t size = recv(caller, order, sizeof *order, MSG_TRUNC);
+
+    if (size < 0 && errno == EAGAIN)
+        return HEARD_NOTHING_YET;
+    if (size != sizeof *order || order->kind < ORDER_HOLD || order->kind > ORDER_END ||
+        getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &visit->sender, &sender_size) != 0)
+        return HEARD_NONSENSE;
+    order->reason[ORDER_REASON_SIZE - 1] = '\0';
+    return HEARD_MESSAGE;
 }
 
-void desk_close(struct desk *desk)
+bool desk_receive(struct lobby *desk, struct visit *visit)
 {
-    hang_up(desk);
-    if (desk->listener >= 0)
-        close(desk->listener);
-    *desk = DESK_CLOSED;
+    visit->line = lobby_next(desk, hear_order, visit);
+    return visit->line >= 0;
 }
 
-int desk_descriptor(const struct desk *desk)
-{
-    return desk->caller >= 0 ? desk->caller : desk->listener;
-}
-
-bool desk_receive(struct desk *desk, struct order *order, struct ucred *sender)
-{
-    socklen_t sender_size = sizeof *sender;
-
-    if (desk->caller < 0) {
-        desk->caller = accept4(desk->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        desk->caller_since_ns = clock_steady_ns();
-    }
-    if (desk->caller < 0)
-        return false;
-    if (getsockopt(desk->caller, SOL_SOCKET, SO_PEERCRED, sender, &sender_size) != 0) {
-        hang_up(desk);
-        return false;
-    }
-
-    ssize_t size = recv(desk->caller, order, sizeof *order, MSG_TRUNC);
-
-    if (size == sizeof *order && order->kind >= ORDER_HOLD && order->kind <= ORDER_END) {
-        order->reason[ORDER_REASON_SIZE - 1] = '\0';
-        return true;
-    }
-    if (size >= 0 || errno != EAGAIN ||
-        clock_steady_ns() - desk->caller_since_ns > SILENCE_LIMIT_NS)
-        hang_up(desk);
-    return false;
-}
-
-void desk_reply(struct desk *desk, bool obeyed, const struct error *sentence)
+void desk_reply(const struct visit *visit, bool obeyed, const struct error *sentence)
 {
     struct reply reply = {.obeyed = obeyed};
 
     error_set(&reply.sentence, "%s", sentence->text);
-    send(desk->caller, &reply, sizeof reply, MSG_NOSIGNAL);
-    hang_up(desk);
+    send(visit->line, &reply, sizeof reply, MSG_NOSIGNAL);
+    close(visit->line);
 }

@@ -5,9 +5,8 @@
  */
 #pragma once
 
-#include <sys/socket.h>
-
 #include "core/base/error.h"
+#include "core/base/lobby.h"
 
 /* These cross between processes that may be of different versions: add, never renumber. */
 enum order_kind {
@@ -40,21 +39,15 @@ enum hearing_of_order {
 /* Waits for the reply, which is a sentence whether or not the order was obeyed. */
 enum hearing_of_order desk_call(const char *id, const struct order *order, struct error *reply);
 
-/* The recorder's end. It hears one caller at a time. */
-struct desk {
-    int listener;
-    int caller; /* or -1 */
-    int64_t caller_since_ns;
+/* The recorder's end. */
+MUST_USE bool desk_open(struct lobby *desk, const char *id, struct error *err);
+
+struct visit {
+    struct order order;
+    struct ucred sender;
+    int line;
 };
 
-#define DESK_CLOSED ((struct desk){.listener = -1, .caller = -1})
-
-MUST_USE bool desk_open(struct desk *desk, const char *id, struct error *err);
-void desk_close(struct desk *desk);
-
-/* Readable when desk_receive has something to do, or -1. */
-int desk_descriptor(const struct desk *desk);
-
 /* Takes an order without waiting. If there is one, desk_reply must follow. */
-MUST_USE bool desk_receive(struct desk *desk, struct order *order, struct ucred *sender);
-void desk_reply(struct desk *desk, bool obeyed, const struct error *sentence);
+MUST_USE bool desk_receive(struct lobby *desk, struct visit *visit);
+void desk_reply(const struct visit *visit, bool obeyed, const struct error *sentence);

@@ -55,14 +55,10 @@ static bool remark(struct holder *holder, int64_t step, const char *value, struc
     const struct remark remark = {.step = step,
                                   .topic = HOLD_TOPIC,
                                   .value = value,
-                                  .text = buf_text(text),
                                   .attention = !text_equal(value, HOLD_ARMED)};
-    bool ok = text->failed ? fail_memory(err)
-                           : session_remark(holder->session, NULL, &remark, err) &&
-                                 session_commit(holder->session, err);
 
-    buf_free(text);
-    return ok;
+    return session_remark(holder->session, remark, text, err) &&
+           session_commit(holder->session, err);
 }
 
 static bool arm(struct holder *holder, struct error *err)
@@ -82,7 +78,6 @@ bool holder_start(struct holder *holder, struct session *session, struct casefil
     int64_t key = session_key(session);
 
     holder->session = session;
-    holder->desk = DESK_CLOSED;
     holder->lookout =
         (struct lookout){.cf = cf, .trajectory = key, .threshold = &holder->threshold};
     return desk_open(&holder->desk, session_id(session), err) &&
@@ -98,7 +93,7 @@ bool holder_is_alert(const struct holder *holder)
 
 int holder_descriptor(const struct holder *holder)
 {
-    return holder->session ? desk_descriptor(&holder->desk) : -1;
+    return holder->session ? lobby_descriptor(&holder->desk) : -1;
 }
 
 void holder_notice(struct holder *holder, const struct event *event)
@@ -335,24 +330,23 @@ static bool note_refusal(struct holder *holder, const struct order *order, const
 
 static bool serve_order(struct holder *holder, struct error *err)
 {
-    struct order order;
-    struct ucred sender;
+    struct visit visit;
     struct error reply;
     struct buf author = {0};
     bool obeyed = false;
 
-    if (!desk_receive(&holder->desk, &order, &sender))
+    if (!desk_receive(&holder->desk, &visit))
         return true;
-    minutes_add_author(&author, &order, &sender);
+    minutes_add_author(&author, &visit.order, &visit.sender);
 
     /* A watched process that has slipped out is back inside by the time that it is judged. */
     bool ok = !holder->is_held || gather(holder, err);
 
-    if (ok && !has_a_say(holder, &sender, &reply))
-        ok = note_refusal(holder, &order, buf_text(&author), &reply, err);
-    else if (ok && makes_sense(holder, &order, &reply))
-        ok = obeyed = obey(holder, &order, buf_text(&author), &reply, err);
-    desk_reply(&holder->desk, obeyed, ok ? &reply : err);
+    if (ok && !has_a_say(holder, &visit.sender, &reply))
+        ok = note_refusal(holder, &visit.order, buf_text(&author), &reply, err);
+    else if (ok && makes_sense(holder, &visit.order, &reply))
+        ok = obeyed = obey(holder, &visit.order, buf_text(&author), &reply, err);
+    desk_reply(&visit, obeyed, ok ? &reply : err);
     buf_free(&author);
     return ok;
 }
@@ -385,7 +379,7 @@ void holder_stop(struct holder *holder)
     if (holder->freezer && session_commit(holder->session, &ignored))
         (void)!minutes_set_cgroup(holder->lookout.cf, holder->lookout.trajectory, NULL, &ignored);
     channel_stop_answering(session_channel(holder->session));
-    desk_close(&holder->desk);
+    lobby_close(&holder->desk);
     lookout_free(&holder->lookout);
     holder->session = NULL;
 }

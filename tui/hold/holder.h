@@ -21,7 +21,7 @@ struct holder {
     struct error obstacle;
 
     struct session *session; /* NULL until it is started, and once it is stopped */
-    struct desk desk;
+    struct lobby desk;
     struct lookout lookout;
     struct event departure; /* from the cgroup, yet to be acted on; its kind is 0 for none */
 

@@ -9,9 +9,7 @@
 
 #include "bpf/sandbox/entry.h"
 #include "bpf/sandbox/run.h"
-
-/* As shells have it. */
-#define STATUS_SIGNAL_BASE 128
+#include "core/base/spawn.h"
 
 /* SIGPIPE and SIGXFSZ are held so that the recorder's own failed writes cannot end it. */
 static const int held_signals[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,

@@ -24,8 +24,7 @@ struct child {
 
 /*
  * Runs a prepared sandbox's command, inside the capture if there is one. On failure it was not run.
- * On success this process's signals
- * are held for it until child_release.
+ * On success this process's signals are held for it until child_release.
  */
 MUST_USE bool child_start(struct child *child, struct sandbox *sandbox,
                           const struct capture *capture, struct error *err);

@@ -52,16 +52,11 @@ static void describe(struct buf *out, const struct sandbox_plan *plan)
 
 static bool remark_on(const struct sandbox *sandbox, struct session *session, struct error *err)
 {
+    const struct remark remark = {.topic = "sandbox", .value = sandbox->plan.kind->name};
     struct buf text = {0};
 
     describe(&text, &sandbox->plan);
-
-    const struct remark remark = {
-        .topic = "sandbox", .value = sandbox->plan.kind->name, .text = buf_text(&text)};
-    bool ok = text.failed ? fail_memory(err) : session_remark(session, NULL, &remark, err);
-
-    buf_free(&text);
-    return ok;
+    return session_remark(session, remark, &text, err);
 }
 
 bool confinement_prepare(struct sandbox *sandbox, struct session *session,

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include <jansson.h>
 
 #include "core/base/buf.h"
+#include "core/base/spawn.h"
 #include "core/base/strings.h"
 
 enum {
@@ -37,25 +37,12 @@ static const struct runtime {
 static int spawn(const struct runtime *runtime, const char *name, int output, pid_t *client)
 {
     const char *argv[MOST_WORDS + 3] = {runtime->program};
-    posix_spawn_file_actions_t streams;
     size_t count = 0;
 
     for (; count < MOST_WORDS && runtime->words[count]; count++)
         argv[1 + count] = runtime->words[count];
     argv[1 + count] = name;
-
-    int error = posix_spawn_file_actions_init(&streams);
-
-    if (error)
-        return error;
-    error = posix_spawn_file_actions_adddup2(&streams, output, STDOUT_FILENO);
-    if (!error)
-        error = posix_spawn_file_actions_adddup2(&streams, output, STDERR_FILENO);
-    if (!error)
-        error =
-            posix_spawnp(client, runtime->program, &streams, NULL, (char *const *)argv, environ);
-    posix_spawn_file_actions_destroy(&streams);
-    return error;
+    return spawn_program(argv, (struct spawn_streams){-1, output, output}, client);
 }
 
 /* False if the client falls silent, or never stops. */

@@ -37,16 +37,3 @@ bool foreign_await(struct sandbox *sandbox, const char *address, struct child *c
     child_release(child);
     return false;
 }
-
-void foreign_describe(struct trajectory *about, const struct sandbox *sandbox, const char *address)
-{
-    const struct streamed *streamed = streamed_of(sandbox);
-    const char *name = streamed->subject.name;
-
-    if (!about->name)
-        about->name = name && *name ? name : "guest";
-    about->source = address;
-    about->workspace = streamed->subject.workspace;
-    about->home = streamed->subject.home;
-    about->start_ns = streamed->inlet.receiver.clock_ns;
-}

@@ -10,6 +10,3 @@
  */
 MUST_USE bool foreign_await(struct sandbox *sandbox, const char *address, struct child *child,
                             struct error *err);
-
-/* Fills in what `about` lacks. The texts last as long as the sandbox and the address. */
-void foreign_describe(struct trajectory *about, const struct sandbox *sandbox, const char *address);

@@ -7,11 +7,9 @@
 
 #include "bpf/sandbox/kinds.h"
 #include "core/base/clock.h"
+#include "core/base/spawn.h"
 #include "core/base/strings.h"
 #include "importers/kernel/gvisor_pump.h"
-
-/* runsc reports a command that a signal ended as a shell does. */
-#define STATUS_SIGNAL_BASE 128
 
 struct inside {
     struct sink sink;
@@ -98,6 +96,7 @@ static bool finish(struct sandbox *sandbox, struct error *err)
     return true;
 }
 
+/* runsc reports a command that a signal ended as a shell does. */
 static bool outcome(struct sandbox *sandbox, int *status, struct error *err)
 {
     const struct inside *inside = sandbox->state;

@@ -27,12 +27,9 @@ static bool remark_on(struct kernels *kernels, struct kernel kernel, const struc
 
     const struct remark remark = {.topic = kernel.topic,
                                   .value = is_change ? "changed" : now->release,
-                                  .text = buf_text(&text),
                                   .attention = is_change};
-    bool ok = text.failed ? fail_memory(err) : session_remark(session, NULL, &remark, err);
 
-    buf_free(&text);
-    return ok;
+    return session_remark(session, remark, &text, err);
 }
 
 bool kernels_look(struct kernels *kernels, const struct sandbox *sandbox, struct session *session,

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/strings.h"
@@ -64,26 +63,22 @@ bool policy_remark(const struct policy *policy, const struct capture *capture,
     add_means(&text, policy, capture ? capture_means(capture) : NULL);
 
     const struct remark remark = {.topic = TOPIC,
-                                  .value = policy->report_only ? "report-only" : "enforced",
-                                  .text = buf_text(&text)};
-    bool ok = text.failed ? fail_memory(err) : session_remark(session, NULL, &remark, err);
+                                  .value = policy->report_only ? "report-only" : "enforced"};
 
-    buf_free(&text);
-    return ok;
+    return session_remark(session, remark, &text, err);
 }
 
 bool policy_notice(const struct policy *policy, const struct event *event, struct session *session,
                    struct error *err)
 {
-    char text[160];
+    const struct remark remark = {.topic = TOPIC, .value = "shed", .attention = true};
+    struct buf text = {0};
 
     if (!policy || event->kind != EVENT_LEAVE)
         return true;
-    (void)snprintf(text, sizeof text,
-                   "pid %" PRId64 " left the cgroup: only mount masks still hold for it and its "
-                   "children, and no other rule",
-                   event->process.pid);
-    return session_remark(
-        session, NULL,
-        &(struct remark){.topic = TOPIC, .value = "shed", .text = text, .attention = true}, err);
+    buf_printf(&text,
+               "pid %" PRId64 " left the cgroup: only mount masks still hold for it and its "
+               "children, and no other rule",
+               event->process.pid);
+    return session_remark(session, remark, &text, err);
 }

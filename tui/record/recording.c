@@ -1,11 +1,8 @@
 #include "tui/record/recording.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,10 +11,8 @@
 #include "bpf/sandbox/entry.h"
 #include "core/base/pinned_clock.h"
 #include "core/base/strings.h"
-#include "core/case/read.h"
 #include "core/case/writer.h"
 #include "tui/cli/command.h"
-#include "tui/cli/digests.h"
 #include "tui/hold/holder.h"
 #include "tui/record/child.h"
 #include "tui/record/confinement.h"
@@ -25,6 +20,8 @@
 #include "tui/record/kernels.h"
 #include "tui/record/policy.h"
 #include "tui/record/session.h"
+#include "tui/record/subject.h"
+#include "tui/record/summary.h"
 #include "tui/record/tls.h"
 #include "tui/record/workload.h"
 
@@ -93,63 +90,17 @@ static bool store_event(void *context, const struct event *event, struct error *
     return session_add_event(recording->session, event, err) && update_if_due(recording, err);
 }
 
-static void format_command(struct buf *out, char *const *argv)
-{
-    struct buf words = {0};
-
-    for (; *argv; argv++)
-        buf_add(&words, *argv, strlen(*argv) + 1);
-    argv_format(out, buf_bytes(&words));
-    out->failed |= words.failed;
-    buf_free(&words);
-}
-
-static void describe_command(struct trajectory *about, const struct sandbox_plan *plan,
-                             struct buf *command, char folder[PATH_MAX])
-{
-    char *const *argv = plan->argv;
-    const char *program = path_leaf(argv[0]);
-
-    format_command(command, argv);
-    if (!about->name)
-        about->name = *program ? program : "command";
-    if (!about->source)
-        about->source = buf_text(command);
-    if (!about->workspace)
-        about->workspace = realpath(plan->workspace ? plan->workspace : ".", folder);
-}
-
-static void describe_target(struct trajectory *about, const struct target *target)
-{
-    if (!about->name)
-        about->name = target->name;
-    about->source = target->source;
-    about->workspace = *target->workspace ? target->workspace : NULL;
-}
-
 static bool open_session(struct recording *recording, struct casefile *cf, struct error *err)
 {
     const struct recording_plan *plan = recording->plan;
-    struct trajectory about = plan->about;
-    struct buf command = {0};
-    char folder[PATH_MAX];
+    struct trajectory about;
+    struct arena arena = {0};
 
-    if (plan->target)
-        describe_target(&about, plan->target);
-    else if (plan->from)
-        foreign_describe(&about, &recording->sandbox, plan->from);
-    else
-        describe_command(&about, &plan->command, &command, folder);
-    if (!about.home)
-        about.home = getenv("HOME");
-    if (!about.start_ns)
-        about.start_ns = recording->start_ns;
-
-    if (command.failed)
-        error_set(err, "out of memory");
-    else
+    if (subject_describe(&about, plan, &recording->sandbox, &arena, err)) {
+        about.start_ns = about.start_ns ? about.start_ns : recording->start_ns;
         recording->session = session_open(cf, &about, err);
-    buf_free(&command);
+    }
+    arena_free(&arena);
     if (!recording->session)
         return false;
     session_follow(recording->session, plan->transcripts, plan->transcript_count);
@@ -197,6 +148,27 @@ static bool open_sources(struct recording *recording, struct error *err)
     return recording->capture || !needs_probes;
 }
 
+static bool begin_trajectory(struct recording *recording, struct casefile *cf, struct error *err)
+{
+    return threshold_calibrate(&recording->holder.threshold, cf, err) &&
+           open_session(recording, cf, err) &&
+           holder_start(&recording->holder, recording->session, cf, err) &&
+           kernels_look(&recording->kernels, &recording->sandbox, recording->session, err) &&
+           (!recording->tls || session_hear_traffic(recording->session, recording->tls, err));
+}
+
+static bool start_command(struct recording *recording, struct casefile *cf, struct error *err)
+{
+    const struct sandbox_plan *command = &recording->plan->command;
+
+    if (command->kind->blocks_hooks)
+        session_close_socket(recording->session);
+    return session_export_socket(recording->session, err) &&
+           policy_remark(command->policy, recording->capture, recording->session, err) &&
+           confinement_prepare(&recording->sandbox, recording->session, cf, err) &&
+           child_start(&recording->child, &recording->sandbox, recording->holder.capture, err);
+}
+
 static bool start(struct recording *recording, struct recording_result *result, struct error *err)
 {
     const struct recording_plan *plan = recording->plan;
@@ -211,30 +183,17 @@ static bool start(struct recording *recording, struct recording_result *result, 
         !privilege_drop(err))
         return false;
     result->cf = plan->open_case(plan->context, err);
-    if (result->cf && plan->from &&
-        !foreign_await(&recording->sandbox, plan->from, &recording->child, err))
-        return false;
-    if (!result->cf || !threshold_calibrate(&recording->holder.threshold, result->cf, err) ||
-        !open_session(recording, result->cf, err) ||
-        !holder_start(&recording->holder, recording->session, result->cf, err))
+    if (!result->cf ||
+        (plan->from && !foreign_await(&recording->sandbox, plan->from, &recording->child, err)) ||
+        !begin_trajectory(recording, result->cf, err))
         return false;
     result->key = session_key(recording->session);
-    if (!kernels_look(&recording->kernels, &recording->sandbox, recording->session, err))
-        return false;
-    if (recording->tls && !session_hear_traffic(recording->session, recording->tls, err))
-        return false;
     if (plan->target)
         return attach(recording, err);
-    if (plan->from) {
-        session_look_into(recording->session, &recording->sandbox);
-        return true;
-    }
-    if (plan->command.kind->blocks_hooks)
-        session_close_socket(recording->session);
-    return session_export_socket(recording->session, err) &&
-           policy_remark(plan->command.policy, recording->capture, recording->session, err) &&
-           confinement_prepare(&recording->sandbox, recording->session, result->cf, err) &&
-           child_start(&recording->child, &recording->sandbox, recording->holder.capture, err);
+    if (!plan->from)
+        return start_command(recording, result->cf, err);
+    session_look_into(recording->session, &recording->sandbox);
+    return true;
 }
 
 static void stop_recording(struct recording *recording)
@@ -246,6 +205,13 @@ static void stop_recording(struct recording *recording)
     recording->tls = NULL;
     recording->capture = NULL;
     recording->session = NULL;
+}
+
+static void release(struct recording *recording)
+{
+    stop_recording(recording);
+    sandbox_close(&recording->sandbox);
+    holder_close(&recording->holder);
 }
 
 static void wait_for_work(const struct recording *recording)
@@ -384,39 +350,15 @@ static bool finish(struct recording *recording, struct error *err)
     return true;
 }
 
-/* An empty capture must not pass for a quiet agent. */
-static void explain_emptiness(const struct recording *recording)
+static struct shortfall find_shortfall(const struct recording *recording)
 {
     if (recording->child.exec_error)
-        return;
-    if (recording->workload.is_blind)
-        report_note("the recording is blind: the work was done in gVisor or a virtual machine, "
-                    "which `record --sandbox gvisor` and `--sandbox vm` see inside");
-    else if (!recording->saw_activity)
-        report_note("nothing was seen to happen: it was idle, or its work is done by a daemon or "
-                    "in a virtual machine; `sysalibi doctor` tries the probes");
-    if (!recording->found_transcript && !recording->plan->reads_tls)
-        report_note("no transcript was found: those of Claude Code, Codex and Gemini CLI are, once "
-                    "they are "
-                    "written to; name one that is kept elsewhere with --transcript PATH");
-}
-
-static void report_totals(const struct recording *recording, const struct recording_result *result)
-{
-    struct arena arena = {0};
-    struct stored_trajectory stored;
-    struct error err;
-
-    if (case_read_trajectory(result->cf, result->key, &arena, &stored, &err)) {
-        explain_emptiness(recording);
-        report_note("recorded %s: %" PRId64 " step%s, %" PRId64 " event%s, %" PRId64 " lost",
-                    stored.id, stored.steps, PLURAL(stored.steps, "", "s"), stored.events,
-                    PLURAL(stored.events, "", "s"), stored.lost);
-        report_trajectory_digest(result->cf, result->key);
-    } else {
-        report_note("%s", err.text);
-    }
-    arena_free(&arena);
+        return (struct shortfall){0};
+    return (struct shortfall){
+        .is_blind = recording->workload.is_blind,
+        .saw_nothing = !recording->saw_activity,
+        .lacks_transcript = !recording->found_transcript && !recording->plan->reads_tls,
+    };
 }
 
 static void report(const struct recording *recording, const struct recording_result *result)
@@ -429,7 +371,7 @@ static void report(const struct recording *recording, const struct recording_res
     if (ending->warning.text[0])
         report_note("%s", ending->warning.text);
     if (result->complete)
-        report_totals(recording, result);
+        summarise_recording(result->cf, result->key, find_shortfall(recording));
     else
         report_note("the recording is cut short: %s", recording->failure.text);
 }
@@ -441,9 +383,7 @@ bool recording_run(const struct recording_plan *plan, struct recording_result *r
 
     *result = (struct recording_result){0};
     if (!start(&recording, result, err)) {
-        stop_recording(&recording);
-        sandbox_close(&recording.sandbox);
-        holder_close(&recording.holder);
+        release(&recording);
         case_close(result->cf);
         result->cf = NULL;
         return false;
@@ -461,9 +401,7 @@ bool recording_run(const struct recording_plan *plan, struct recording_result *r
     result->status = recording.child.status;
     if (plan->target || plan->from)
         result->status = W_EXITCODE(result->complete ? EXIT_DONE : EXIT_FAILED, 0);
-    stop_recording(&recording);
-    sandbox_close(&recording.sandbox);
-    holder_close(&recording.holder);
+    release(&recording);
     report(&recording, result);
     child_release(&recording.child);
     return true;

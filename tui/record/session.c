@@ -178,10 +178,16 @@ bool session_regain_sight(struct session *session, struct error *err)
     return ok;
 }
 
-bool session_remark(struct session *session, const char *step_key, const struct remark *remark,
+bool session_remark(struct session *session, struct remark remark, struct buf *text,
                     struct error *err)
 {
-    return writer_add_remark(session->writer, step_key, remark, err);
+    remark.text = buf_text(text);
+
+    bool ok =
+        text->failed ? fail_memory(err) : writer_add_remark(session->writer, NULL, &remark, err);
+
+    buf_free(text);
+    return ok;
 }
 
 bool session_commit(struct session *session, struct error *err)
@@ -203,7 +209,7 @@ const char *session_socket(const struct session *session)
 {
     const struct channel *channel = &session->declarations.channel;
 
-    return channel->is_open ? channel->address.sun_path : NULL;
+    return channel->lobby.is_open ? channel->address.sun_path : NULL;
 }
 
 bool session_export_socket(const struct session *session, struct error *err)

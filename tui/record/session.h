@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/base/buf.h"
 #include "core/case/case.h"
 #include "core/model/remark.h"
 #include "core/model/trajectory.h"
@@ -47,9 +48,9 @@ MUST_USE bool session_limit_coverage(struct session *session, enum gap_reach rea
 /* Raises coverage that was limited to blind, to partial. Its reasons stay. */
 MUST_USE bool session_regain_sight(struct session *session, struct error *err);
 
-/* As writer_add_remark. The next update commits it. Call it before session_finish. */
-MUST_USE bool session_remark(struct session *session, const char *step_key,
-                             const struct remark *remark, struct error *err);
+/* Adds a remark with this text, and frees the text. The next update or the finish commits it. */
+MUST_USE bool session_remark(struct session *session, struct remark remark, struct buf *text,
+                             struct error *err);
 
 /* Commits remarks at once, with no update. */
 MUST_USE bool session_commit(struct session *session, struct error *err);

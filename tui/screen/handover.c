@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <sodium.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/spawn.h"
 #include "tui/screen/terminal.h"
 
 bool handover_clipboard(struct bytes text, struct error *err)
@@ -30,20 +30,10 @@ bool handover_clipboard(struct bytes text, struct error *err)
 /* Returns 0 or an errno. */
 static int run_pager(int input, int *status)
 {
-    char shell[] = "sh";
-    char option[] = "-c";
-    char script[] = "eval \"${PAGER:-less}\"";
-    posix_spawn_file_actions_t actions;
+    const char *const argv[] = {"/bin/sh", "-c", "eval \"${PAGER:-less}\"", NULL};
     pid_t pid;
-    int failure = posix_spawn_file_actions_init(&actions);
+    int failure = spawn_program(argv, (struct spawn_streams){input, -1, -1}, &pid);
 
-    if (failure)
-        return failure;
-    failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    if (!failure)
-        failure = posix_spawn(&pid, "/bin/sh", &actions, NULL,
-                              (char *[]){shell, option, script, NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
     while (!failure && waitpid(pid, status, 0) < 0)
         failure = errno == EINTR ? 0 : errno;
     return failure;
