@@ -12,6 +12,9 @@ import harness
 # How `record` starts to say that the machine, and not the program, is at fault.
 MACHINE_FAULTS = ("recording needs", "the kernel refused to load the probes (Operation not")
 
+# Run as /bin/python3, it would look for a pyvenv.cfg in its working folder.
+PYTHON = str(Path(sys.executable).parent.resolve() / Path(sys.executable).name)
+
 
 @functools.cache
 def _obstacle():
@@ -44,7 +47,7 @@ def require_root():
 
 def python(source, *words):
     """A command that runs Python source, isolated from the user's settings."""
-    return [sys.executable, "-IS", "-c", source, *map(str, words)]
+    return [PYTHON, "-IS", "-c", source, *map(str, words)]
 
 
 def process_state(pid):
