@@ -11,7 +11,7 @@ ZSHDIR  ?= $(PREFIX)/share/zsh/$(if $(and $(filter /usr,$(PREFIX)),$(wildcard /e
 VERSION := $(shell sed -n 's/.*SYSALIBI_VERSION "\(.*\)"/\1/p' core/base/version.h)
 PAGES   := $(wildcard docs/*.md)
 
-.PHONY: install uninstall deb cross-check fresh-check
+.PHONY: install uninstall deb cross-check fresh-check deb-check
 
 # The page is put together here, since it names DOCDIR, and so that root leaves nothing in build/.
 install: $(PROGRAM)
@@ -67,3 +67,8 @@ WHO        ?= root user
 fresh-check:
 	@scripts/packages install fresh
 	for who in $(WHO); do scripts/fresh-root "$(FRESH_ROOT)" $$who demo test T='$(T)' || exit; done
+
+# Installs the package in such a system, uses it and purges it.
+deb-check: deb
+	@scripts/packages install fresh
+	scripts/fresh-root "$(FRESH_ROOT)" package $(BUILD)/sysalibi_$(VERSION)_$$(dpkg --print-architecture).deb
