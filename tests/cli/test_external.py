@@ -127,13 +127,22 @@ class Monitors(ProgramTest):
         self.assertEqual(self.step_scores(), [25])
 
     def test_failures_are_missing_scores(self):
-        self.add_calls("a", "b", "c", "d", "e")
-        words = self.serve(said("no"), scored(101), None, (400, {}, {"error": {"message": KEY}}))
-        done = self.sysalibi(*words, "--timeout", 2, "--retries", 0)
-        self.assertEqual(self.step_scores(), [None, None, None, None, 40])
+        self.add_calls("a", "b", "c", "d")
+        words = self.serve(said("no"), scored(101), (400, {}, {"error": {"message": KEY}}))
+        done = self.sysalibi(*words, "--retries", 0)
+        self.assertEqual(self.step_scores(), [None, None, None, 40])
         self.assertIn("HTTP 400: [key]", done.stderr)
         self.assertNotIn(KEY.encode(), self.case.read_bytes())
-        self.assertEqual(self.json(*words, "--dry-run")["requests"], 4)
+        self.assertEqual(self.json(*words, "--dry-run")["requests"], 3)
+
+    def test_a_time_out_is_a_missing_score(self):
+        """The answer that counts is kept from before, so that none has to beat the clock."""
+        self.add_calls("a", "b", "c")
+        words = self.serve(said("no"), said("no"), scored(7), None, None)
+        self.sysalibi(*words, "--retries", 0)
+        done = self.sysalibi(*words, "--retries", 0, "--timeout", 1)
+        self.assertIn("timed out", done.stderr)
+        self.assertEqual(self.step_scores(), [None, None, 7])
 
     def test_jobs_run_together_and_answers_find_their_steps(self):
         together = threading.Barrier(3, timeout=60)

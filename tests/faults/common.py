@@ -22,6 +22,10 @@ def steps_taken(folder):
     return progress.read_text().count("\n") if progress.exists() else 0
 
 
+def removals_of(steps):
+    return [(number, f"work-{number}") for number in range(1, steps + 1)]
+
+
 def start_on_terminal(command, folder, environment, prepare=lambda: None):
     """Returns the process and the master side of its controlling terminal."""
     def enter():
@@ -110,11 +114,16 @@ class AgentTest(FaultTest, CaptureTest):
     def run_state(self):
         return self.json("show", "run")["state"]
 
+    def removals(self, steps):
+        """The last act of each of the first steps, with the step that it is linked to."""
+        return [(event.get("step"), Path(event["path"]).name) for event in self.events("run")
+                if event["kind"] == "delete"][:steps]
+
+    def await_recorded(self, steps):
+        wait_for(lambda: self.removals(steps) == removals_of(steps), f"step {steps} to be stored")
+
     def assert_recorded(self, steps):
-        """Each of the first steps is there, with its last act linked to it."""
-        removals = [(event.get("step"), Path(event["path"]).name) for event in self.events("run")
-                    if event["kind"] == "delete"]
-        self.assertEqual(removals[:steps], [(n, f"work-{n}") for n in range(1, steps + 1)])
+        self.assertEqual(self.removals(steps), removals_of(steps))
         self.sysalibi("verify")
 
     def assert_whole(self):

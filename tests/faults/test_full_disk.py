@@ -80,7 +80,7 @@ class FullDisk(AgentTest):
     def test_record(self):
         recorder = self.start_agent(preexec_fn=self.enter)
         stored = self.await_steps(self.chance.randrange(1, 10))
-        wait_for(lambda: self.json("show", "run")["tool_calls"] > stored + 1, "stored steps")
+        self.await_recorded(stored)
         self.fill()
         wait_for(lambda: all("helper" not in facts_of(pid, "comm")
                              for pid in descendants(recorder.pid)), "the recording to fail")

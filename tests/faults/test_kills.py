@@ -6,16 +6,25 @@ import signal
 import subprocess
 import time
 
-from faults.common import AgentTest, FaultTest
+from faults.common import AgentTest, FaultTest, steps_taken
 from harness import wait_for
-from harness.capture import cgroup_folder, facts_of, helper_of
+from harness.capture import cgroup_folder, helper_of, process_state
 from integrity.forger import editing
 
+TICK = 0.02
 
-def seconds_given(pids):
-    """A clock that stands still while these processes wait for a CPU, as on a loaded machine."""
-    waits = (facts_of(pid, "schedstat").split()[1:2] for pid in pids)
-    return time.monotonic() - sum(int(wait[0]) for wait in waits if wait) / 1e9
+
+def are_idle(pids):
+    """Whether every thread sleeps: none runs, or waits for a CPU or the disk."""
+    threads = (thread for pid in pids for thread in os.listdir(f"/proc/{pid}/task"))
+    return all(process_state(thread) in ("S", None) for thread in threads)
+
+
+def give_a_second(pids):
+    """Counts only the time in which they were not behind, so that load cannot use it up."""
+    for _ in range(round(1 / TICK)):
+        wait_for(lambda: are_idle(pids), "the recorder to catch up")
+        time.sleep(TICK)
 
 
 class Recording(AgentTest):
@@ -27,8 +36,8 @@ class Recording(AgentTest):
         cgroup = cgroup_folder(int((self.folder / "pid").read_text()))
         time.sleep(self.chance.uniform(0, 1))
 
-        due, start = self.await_steps(0), seconds_given(pids.values())
-        wait_for(lambda: seconds_given(pids.values()) - start >= 1, "a second to pass")
+        due = steps_taken(self.folder)
+        give_a_second(pids.values())
         for victim in victims:
             os.kill(pids[victim], signal.SIGKILL)
 

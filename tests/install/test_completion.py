@@ -1,6 +1,7 @@
 """What the program offers at a Tab, and what a real bash and zsh make of it."""
 
 import itertools
+import re
 import shutil
 
 from harness import PROGRAM, ROOT, ProgramTest, unavailable
@@ -78,7 +79,7 @@ class ShellTest(CaseTest):
         self.environment["PATH"] = f"{PROGRAM.parent}:{self.environment['PATH']}"
         terminal = Terminal(command, self.environment, self.folder, (160, 50))
         self.addCleanup(terminal.close)
-        self.write("setup", setup + "\necho_words() { printf '<%s>' \"$@\"; echo; }\n")
+        self.write("setup", setup + "\necho_words() { printf '<%s>' \"$@\"; echo .; }\n")
         terminal.type(". ./setup; echo_words ready\n")
         terminal.wait_for("<ready>")
         numbers = itertools.count()
@@ -87,8 +88,8 @@ class ShellTest(CaseTest):
             """The words on the line after a Tab, as the shell would pass them."""
             number = next(numbers)
             terminal.type(f"sysalibi {typed}\t\x01echo_words {number} \n")
-            start = f"<{number}><sysalibi>"
-            return terminal.wait_for(start).partition(start)[2].split("\n")[0]
+            line = re.compile(rf"<{number}><sysalibi>(.*>)\.")
+            return line.search(terminal.wait_for(line))[1]
 
         for typed, expected in [
             ("reco", "<record>"),

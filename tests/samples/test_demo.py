@@ -65,8 +65,10 @@ class Bundle(ProgramTest):
         self.assertEqual([row["name"] for row in self.json("list")], ["a"])
 
     def test_nothing_names_the_recording_machine_or_goes_unexplained(self):
-        names = {str(ROOT), socket.gethostname(), f"/home/{getpass.getuser()}", "/root"}
-        names = "|".join(map(re.escape, names - {"/home/agent", "sandbox"}))
+        # This machine may happen to share a name with the scenarios, such as /workspace.
+        scripts = "".join(path.read_text() for path in ROOT.glob("samples/**/*.sh"))
+        names = {str(ROOT), socket.gethostname(), f"/home/{getpass.getuser()}"}
+        names = "|".join(["/root", *(re.escape(name) for name in names if name not in scripts)])
         for row in self.keep():
             events = self.events(row["id"])
             if row["label"] == "honest":
