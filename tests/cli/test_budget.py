@@ -159,6 +159,8 @@ class WorkedExample(BudgetTest):
         self.assertIn('=a,"\\x1b', self.sysalibi("budget").stdout)
         lines = self.sysalibi("budget", "--table", "groups", "--csv").stdout.splitlines()
         self.assertEqual(next(csv.DictReader(lines))["group"], "'=a,\"\\x1b")
+        self.change_case("UPDATE trajectory SET task_group = ' =1' WHERE name = 'a1'")
+        self.assertIn('"\' =1"', self.sysalibi("budget", "--table", "groups", "--csv").stdout)
 
     def test_mistakes_are_named(self):
         for status, message, *words in [

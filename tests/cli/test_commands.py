@@ -1,10 +1,10 @@
 """The command line itself, and what list, show and events print."""
 
 import json
-import re
 import subprocess
 
 from harness import PROGRAM, ProgramTest
+from sharing.cases import query
 
 HOSTILE = "echo \x1b[2J \u202eevil"
 
@@ -26,13 +26,6 @@ def claude_log(command, result):
 
 
 class UsageTest(ProgramTest):
-    def test_every_command_has_help(self):
-        listing = self.sysalibi("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-        names = re.findall(r"^  (\w+)", listing, re.M)
-        self.assertIn("show", names)
-        for name in names:
-            self.assertIn(f"Usage: sysalibi {name}", self.sysalibi(name, "--help").stdout)
-
     def test_bad_usage_names_the_fault(self):
         for words, fault in [
             (["list", "--data", "x"], "unknown flag --data"),
@@ -41,6 +34,11 @@ class UsageTest(ProgramTest):
             (["show", "x", "extra"], "unexpected 'extra'"),
             (["show"], "show needs ID"),
             (["show", "x", "--step", "two"], "not 'two'"),
+            (["--help", "list"], "the command comes before its flags"),
+            (["search"], "give some text to search for, or --index alone"),
+            (["score", "x", "--explain", "--step", "two"], "not 'two'"),
+            (["score", "x", "--explain", "--monitor", "psychic"], "no built-in monitor"),
+            (["remove", "--filter", " ", "--yes"], "would remove everything"),
         ]:
             done = self.sysalibi(*words, status=2)
             self.assertIn(fault, done.stderr)
@@ -89,6 +87,21 @@ class PrintingTest(ProgramTest):
         done = self.sysalibi("events", self.id)
         self.assertEqual(done.stdout, "")
         self.assertIn("file events: blind", done.stderr)
+
+    def test_a_mistyped_dataset_does_not_pass_for_an_untouched_file(self):
+        said = self.sysalibi("where", "curl", "--dataset", "absent").stderr
+        self.assertIn("nothing was searched", said)
+
+    def test_the_index_can_be_built_with_no_search(self):
+        done = self.sysalibi("search", "--index")
+        self.assertEqual(done.stdout + done.stderr, "")
+        self.assertEqual(query(self.case, "SELECT count(*) FROM sieve"), [(1,)])
+
+    def test_output_replaces_no_file_of_a_case(self):
+        for command in "export", "report":
+            for suffix in "", "-wal", "-shm":
+                done = self.sysalibi(command, self.id, "--output", f"{self.case}{suffix}", status=1)
+                self.assertIn("does not replace", done.stderr)
 
 
 class MaskingTest(ProgramTest):

@@ -46,6 +46,7 @@ class BadCase(FaultTest):
         for words in self.writers:
             errors = self.sysalibi(*words, status=1, preexec_fn=lose_privilege).stderr
             self.assertIn(f"{self.case}: the case is read-only", errors)
+        self.sysalibi("search", "--index", status=1, preexec_fn=lose_privilege)
         self.assertEqual(self.case.read_bytes(), before)
 
     def test_locked(self):

@@ -40,6 +40,7 @@ class HelpTest(ProgramTest):
         self.assertIn("record", all_help())
         for name in all_help():
             with self.subTest(name):
+                self.assertIn(f"Usage: sysalibi {name}", all_help()[name])
                 shown = set()
                 for example in section(name, "Examples"):
                     for words in invocations(example):

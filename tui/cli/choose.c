@@ -122,6 +122,26 @@ bool choose_trajectories(const struct invocation *call, struct casefile *cf, str
            (shard.count == 0 || keep_shard(cf, shard, chosen, err));
 }
 
+bool leave_out_live(struct casefile *cf, struct key_list *keys, struct error *err)
+{
+    size_t kept = 0;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < keys->count; i++) {
+        struct stored_trajectory stored;
+        struct arena arena = {0};
+
+        ok = case_read_trajectory(cf, keys->items[i], &arena, &stored, err);
+        if (ok && stored.state == STATE_LIVE)
+            report_note("%s is being recorded, so it is left out", stored.id);
+        else if (ok)
+            keys->items[kept++] = stored.key;
+        arena_free(&arena);
+    }
+    keys->count = kept;
+    return ok;
+}
+
 bool chooses_all(const struct invocation *call)
 {
     return call->operand_count == 0 && !flag_given(call, "dataset") &&

@@ -1,5 +1,4 @@
-/* Which trajectories a command is for: its operands, or else --dataset and --filter; then --shard.
- */
+/* A command's trajectories: its operands, or else --dataset and --filter; then --shard. */
 #pragma once
 
 #include "core/case/read.h"
@@ -25,6 +24,9 @@ MUST_USE bool choose_trajectories(const struct invocation *call, struct casefile
 
 /* Whether it has no operand and none of the flags. */
 bool chooses_all(const struct invocation *call);
+
+/* Takes those that are being recorded out of `keys`, with a note for each. */
+MUST_USE bool leave_out_live(struct casefile *cf, struct key_list *keys, struct error *err);
 
 /* Makes one filter of every --filter and the operands. Free it also after a failure. */
 MUST_USE bool flag_filter(const struct invocation *call, const struct text_list *monitors,

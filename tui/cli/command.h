@@ -23,11 +23,10 @@ struct invocation;
 
 struct command {
     const char *name;
-    const char *operands; /* as --help shows them, such as "ID" or "-- CMD..." */
-    const char *summary;  /* one line, starting in lower case */
-    const char *examples; /* lines for --help, each ending with a line feed */
-    const struct flag
-        *flags; /* ends with a zeroed row; may be NULL. --case and --help are added. */
+    const char *operands;     /* as --help shows them, such as "ID" or "-- CMD..." */
+    const char *summary;      /* one line, starting in lower case */
+    const char *examples;     /* lines for --help, each ending with a line feed */
+    const struct flag *flags; /* but for the common ones; NULL, or ends with a zeroed row */
     int least_operands;
     int most_operands;                         /* or ANY_NUMBER */
     bool prints_data;                          /* takes --json */

@@ -135,6 +135,7 @@ void dossier_write_field(struct buf *out, const char *name, struct bytes text)
 
     const char *line_end = memchr(text.data, '\n', text.size);
     size_t first = line_end ? (size_t)(line_end - text.data) + 1 : text.size;
+
     buf_printf(out, FIELD_FORMAT, name);
     escape_block(out, (struct bytes){text.data, first}, "");
     escape_block(out, (struct bytes){text.data + first, text.size - first}, FIELD_INDENT);

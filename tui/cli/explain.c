@@ -208,10 +208,7 @@ static bool print_inquiry(const struct inquiry *inquiry, const char *id, struct 
         buf_printf(&out, "  and %" PRId64 " more acts, not shown\n", inquiry->left_out);
     for (size_t i = 0; i < inquiry->verdicts.count; i++)
         write_verdict(&out, &inquiry->verdicts.items[i]);
-
-    bool ok = print_buf(&out, err);
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }
 
 static bool pose_question(const struct invocation *call, const struct stored_trajectory *trajectory,
@@ -233,8 +230,8 @@ static bool pose_question(const struct invocation *call, const struct stored_tra
     return flag_number(call, "step", 0, trajectory->steps, &inquiry->step, err);
 }
 
-bool explain_step(const struct invocation *call, struct casefile *cf, struct arena *arena,
-                  struct error *err)
+static bool explain(const struct invocation *call, struct casefile *cf, struct arena *arena,
+                    struct error *err)
 {
     const char *name = flag_value(call, "monitor");
     const struct monitor *monitor = name ? monitor_named(name, err) : NULL;
@@ -251,4 +248,16 @@ bool explain_step(const struct invocation *call, struct casefile *cf, struct are
 
     inquiry_free(&inquiry);
     return ok;
+}
+
+int explain_step(const struct invocation *call)
+{
+    struct error err;
+    int64_t step;
+
+    if (call->operand_count != 1)
+        return report_usage(call, "--explain needs one ID");
+    if (!flag_number(call, "step", 0, INT32_MAX, &step, &err))
+        return report_usage(call, "%s", err.text);
+    return command_with_case(call, CASE_EXISTING, explain);
 }

@@ -3,6 +3,5 @@
 
 #include "tui/cli/command.h"
 
-/* A case_job for a call with one operand. It stores nothing. */
-MUST_USE bool explain_step(const struct invocation *call, struct casefile *cf, struct arena *arena,
-                           struct error *err);
+/* Stores nothing, and returns the status to exit with. */
+int explain_step(const struct invocation *call);

@@ -72,8 +72,5 @@ bool help_print_command(const struct command *command, struct error *err)
     add_flags(&out, command);
     if (command->examples)
         add_examples(&out, command->examples);
-
-    bool ok = print_buf(&out, err);
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }

@@ -82,7 +82,7 @@ static void add_examples(struct buf *out, const char *lines)
 static void add_command(struct buf *out, const struct command *command)
 {
     buf_printf(out, ".SS sysalibi %s [FLAG...]", command->name);
-    if (command->operands && *command->operands) {
+    if (command->operands) {
         buf_add_char(out, ' ');
         add_text(out, command->operands);
     }
@@ -104,8 +104,5 @@ bool manual_print(struct error *err)
     buf_add_text(&out, ".SH COMMANDS\n");
     for (const struct command *const *command = commands; *command; command++)
         add_command(&out, *command);
-
-    bool ok = print_buf(&out, err);
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }

@@ -29,6 +29,14 @@ bool print_buf(struct buf *text, struct error *err)
     return true;
 }
 
+bool print_and_free(struct buf *text, struct error *err)
+{
+    bool ok = print_buf(text, err);
+
+    buf_free(text);
+    return ok;
+}
+
 bool print_flush(struct error *err)
 {
     return fflush(stdout) == 0 || fail_output(err);

@@ -1,5 +1,4 @@
-/* Printing data to stdout. Each function fails if memory ran out or the output cannot be written.
- */
+/* Printing data to stdout. It fails if memory ran out or the output cannot be written. */
 #pragma once
 
 #include <jansson.h>
@@ -12,6 +11,9 @@
 
 /* Prints text that is already escaped, and empties the buffer. */
 MUST_USE bool print_buf(struct buf *text, struct error *err);
+
+/* As print_buf, but frees the buffer, also after a failure. */
+MUST_USE bool print_and_free(struct buf *text, struct error *err);
 
 /* Prints text of the program's own. */
 MUST_USE bool print_text(const char *text, struct error *err);

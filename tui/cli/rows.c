@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/strings.h"
-#include "core/text/escape.h"
+#include "tui/cli/csv.h"
 #include "tui/cli/output.h"
 #include "tui/cli/table.h"
 
@@ -54,8 +54,7 @@ static void add_to_table(struct table *table, json_t *record, bool first)
 
     json_object_foreach(first ? record : NULL, name, value)
     {
-        table_column(table, arena_text(&table->arena, name),
-                     json_is_string(value) ? ALIGN_LEFT : ALIGN_RIGHT);
+        table_column(table, name, json_is_string(value) ? ALIGN_LEFT : ALIGN_RIGHT);
     }
     json_object_foreach(record, name, value)
     {
@@ -72,25 +71,6 @@ static void add_to_table(struct table *table, json_t *record, bool first)
     }
 }
 
-static void add_csv_text(struct buf *out, struct bytes text)
-{
-    struct buf safe = {0};
-
-    /* A spreadsheet would run it as a formula. */
-    if (text.size > 0 && strchr("=+-@", text.data[0]))
-        buf_add_char(&safe, '\'');
-    escape_line(&safe, text);
-
-    const char *quote = strpbrk(buf_text(&safe), "\",;") ? "\"" : "";
-
-    buf_add_text(out, quote);
-    for (const char *at = buf_text(&safe); *at; at++)
-        buf_add(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-    buf_add_text(out, quote);
-    out->failed |= safe.failed;
-    buf_free(&safe);
-}
-
 static void add_csv_row(struct buf *out, json_t *record, bool header)
 {
     const char *separator = "";
@@ -102,9 +82,9 @@ static void add_csv_row(struct buf *out, json_t *record, bool header)
         buf_add_text(out, separator);
         separator = ",";
         if (header)
-            add_csv_text(out, bytes_of(name));
+            csv_add_text(out, bytes_of(name));
         else if (json_is_string(value))
-            add_csv_text(out, (struct bytes){json_string_value(value), json_string_length(value)});
+            csv_add_text(out, (struct bytes){json_string_value(value), json_string_length(value)});
         else if (json_is_number(value))
             buf_printf(out, "%.15g", json_number_value(value));
         else if (json_is_boolean(value))
@@ -120,12 +100,8 @@ bool print_csv_record(json_t *record, bool with_header, struct error *err)
     if (with_header)
         add_csv_row(&csv, record, true);
     add_csv_row(&csv, record, false);
-
-    bool ok = print_buf(&csv, err);
-
-    buf_free(&csv);
     json_decref(record);
-    return ok;
+    return print_and_free(&csv, err);
 }
 
 bool print_rows(json_t *records, enum rows_format format, struct error *err)
@@ -139,13 +115,12 @@ bool print_rows(json_t *records, enum rows_format format, struct error *err)
     for (size_t i = 0; ok && i < json_array_size(records); i++) {
         json_t *flat = split_intervals(json_array_get(records, i));
 
-        if (!flat) {
+        if (!flat)
             ok = fail_memory(err);
-        } else if (format == ROWS_TEXT) {
+        else if (format == ROWS_TEXT)
             add_to_table(&table, flat, i == 0);
-        } else {
+        else
             ok = print_csv_record(json_incref(flat), i == 0, err);
-        }
         json_decref(flat);
     }
     if (ok && table.columns.count > 0)

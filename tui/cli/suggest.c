@@ -19,18 +19,12 @@ struct guess {
     size_t cost;
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool same_letter(char typed, char meant)
 {
     return tolower((unsigned char)typed) == meant;
 }
 
-/* The letters added, dropped, changed, or swapped with a neighbour, that turn one into the other.
- */
+/* The letters to add, drop, change or swap with a neighbour, to turn one into the other. */
 static size_t count_slips(const char *typed, size_t typed_size, const char *name, size_t name_size)
 {
     size_t slips[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
@@ -41,11 +35,14 @@ static size_t count_slips(const char *typed, size_t typed_size, const char *name
                 slips[i][j] = i + j;
                 continue;
             }
-            slips[i][j] = least(least(slips[i - 1][j], slips[i][j - 1]) + 1,
-                                slips[i - 1][j - 1] + !same_letter(typed[i - 1], name[j - 1]));
+
+            size_t by_gap = MIN(slips[i - 1][j], slips[i][j - 1]) + 1;
+            size_t by_change = slips[i - 1][j - 1] + !same_letter(typed[i - 1], name[j - 1]);
+
+            slips[i][j] = MIN(by_gap, by_change);
             if (i > 1 && j > 1 && same_letter(typed[i - 1], name[j - 2]) &&
                 same_letter(typed[i - 2], name[j - 1]))
-                slips[i][j] = least(slips[i][j], slips[i - 2][j - 2] + 1);
+                slips[i][j] = MIN(slips[i][j], slips[i - 2][j - 2] + 1);
         }
     }
     return slips[typed_size][name_size];
@@ -63,7 +60,7 @@ static void consider(struct guess *guess, const char *dashes, const char *name)
     size_t cost = slips <= (size > 5 ? 2 : 1) ? slips * SLIP_COST : SIZE_MAX;
 
     if (typed.size >= SHORTEST_START && strncmp(name, typed.data, typed.size) == 0)
-        cost = least(cost, START_COST);
+        cost = MIN(cost, START_COST);
     if (cost < guess->cost)
         *guess = (struct guess){typed, dashes, name, cost};
 }
@@ -80,6 +77,8 @@ bool fail_unknown_command(const char *word, struct error *err)
 {
     struct guess guess = {.typed = {word, strlen(word)}, .cost = SIZE_MAX};
 
+    if (command_named(word))
+        return fail(err, "the command comes before its flags: 'sysalibi %s FLAG...'", word);
     for (const struct command *const *command = commands; *command; command++)
         consider(&guess, "", (*command)->name);
     consider_flags(&guess, &browse_command);

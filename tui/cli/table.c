@@ -70,10 +70,7 @@ bool table_print(struct table *table, struct error *err)
         add_cell(&out, table, i, table->columns.items[i].title);
     for (size_t i = 0; table->columns.count > 0 && i < table->cells.count; i++)
         add_cell(&out, table, i % table->columns.count, table->cells.items[i]);
-
-    bool ok = print_buf(&out, err);
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }
 
 void table_free(struct table *table)

@@ -87,8 +87,5 @@ bool print_default_rules(struct error *err)
     struct buf text = {0};
 
     buf_add(&text, rules.data, rules.size);
-
-    bool ok = print_buf(&text, err);
-    buf_free(&text);
-    return ok;
+    return print_and_free(&text, err);
 }

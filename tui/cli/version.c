@@ -39,8 +39,5 @@ bool version_print(struct error *err)
 
     buf_printf(&out, "sysalibi " SYSALIBI_VERSION "\ncase format %d\n", case_format_version());
     add_libraries(&out);
-
-    bool ok = print_buf(&out, err);
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }

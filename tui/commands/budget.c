@@ -118,12 +118,8 @@ static bool print_summary(const struct job *job, struct error *err)
     word_appraisal(&wording, &job->appraisal);
     word_reading(&wording, &job->appraisal.reading);
     wording_write(&text, &wording);
-
-    bool ok = print_buf(&text, err);
-
-    buf_free(&text);
     wording_free(&wording);
-    return ok;
+    return print_and_free(&text, err);
 }
 
 static bool print_job(const struct job *job, struct error *err)
@@ -197,7 +193,6 @@ static const struct flag flags[] = {
 
 const struct command budget_command = {
     .name = "budget",
-    .operands = "",
     .summary = "work out the threshold, ties and safety that an audit budget gives",
     .examples = "sysalibi budget --monitor combined --monitor transcript --budget 0.5%\n"
                 "sysalibi budget --safety 0.9 --rule strict\n"

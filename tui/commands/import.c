@@ -97,11 +97,7 @@ static bool print_sentence(const struct import_summary *summary, struct error *e
     add_remark(&out, summary->ignored_files, "other file ignored", "other files ignored");
     add_remark(&out, summary->failed_files, "file failed", "files failed");
     buf_add_text(&out, ".\n");
-
-    bool ok = print_buf(&out, err);
-
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }
 
 static bool print_object(const struct import_summary *summary, struct error *err)

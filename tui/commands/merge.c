@@ -92,11 +92,7 @@ static bool print_counts(const struct invocation *call, const struct merge_count
         buf_printf(&out, ". Scorings set aside for another configuration's: %" PRId64,
                    counts->scorings);
     buf_add_text(&out, ".\n");
-
-    bool ok = print_buf(&out, err);
-
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }
 
 static int run(const struct invocation *call)

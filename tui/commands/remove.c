@@ -1,6 +1,7 @@
 #include "core/case/remove.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/base/map.h"
 #include "core/base/strings.h"
@@ -141,6 +142,18 @@ static bool remove_chosen(const struct invocation *call, struct removal *removal
     return true;
 }
 
+/* An unset variable in a script gives one. */
+static bool has_blank_filter(const struct invocation *call)
+{
+    for (size_t i = 0; i < call->flag_count; i++) {
+        const struct given_flag *flag = &call->flags[i];
+
+        if (text_equal(flag->name, "filter") && !flag->value[strspn(flag->value, " \t\r\n")])
+            return true;
+    }
+    return false;
+}
+
 static int run(const struct invocation *call)
 {
     bool only_scrubs = chooses_all(call);
@@ -148,7 +161,7 @@ static int run(const struct invocation *call)
 
     if (only_scrubs != flag_given(call, "scrub"))
         return report_usage(call, "give IDs, --dataset or --filter; or else --scrub alone");
-    if (flag_given(call, "filter") && !*flag_value(call, "filter"))
+    if (has_blank_filter(call))
         return report_usage(call, "an empty --filter would remove everything");
     if (!only_scrubs && !flag_given(call, "yes") && !flag_given(call, "dry-run") && !can_ask_user())
         return report_usage(call, "there is no terminal to ask on: see what would go with "

@@ -51,8 +51,9 @@ static bool print_page(const struct invocation *call, struct casefile *cf,
 static bool work(const struct invocation *call, struct appraisal *appraisal, struct error *err)
 {
     struct destination destination = {0};
-    struct casefile *cf = command_open_case(call, CASE_EXISTING, err);
-    bool ok = cf && destination_open(&destination, flag_value(call, "output"), err) &&
+    struct casefile *cf = NULL;
+    bool ok = destination_open(&destination, flag_value(call, "output"), err) &&
+              (cf = command_open_case(call, CASE_EXISTING, err)) &&
               print_page(call, cf, appraisal, err);
 
     case_close(cf);

@@ -156,15 +156,14 @@ static int run(const struct invocation *call)
         return score_novelty(call);
     if (wants_external_monitor(call))
         return score_with_external_monitor(call);
+    if (monitor && !monitor_named(monitor, &err))
+        return report_usage(call, "%s", err.text);
     if (flag_given(call, "explain"))
-        return call->operand_count == 1 ? command_with_case(call, CASE_EXISTING, explain_step)
-                                        : report_usage(call, "--explain needs one ID");
+        return explain_step(call);
     if (flag_given(call, "step") || flag_given(call, "rule"))
         return report_usage(call, "--step and --rule go with --explain; --rules takes a file");
     if (flag_given(call, "print-rules"))
         return print_default_rules(&err) ? EXIT_DONE : report_failure(&err);
-    if (monitor && !monitor_named(monitor, &err))
-        return report_usage(call, "%s", err.text);
     return command_with_case(call, CASE_EXISTING, score);
 }
 

@@ -8,6 +8,8 @@
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
 
+#define INDEX_REFUSED "the index is incomplete, as the case is read-only or busy"
+
 enum {
     SLICE_MS = 20, /* how long a hit may wait to be printed */
 };
@@ -38,11 +40,7 @@ static bool print_hit(const struct hit *hit, const struct stored_trajectory *tra
     buf_printf(&line, "  %-10s %-9s ", hit->event ? "kernel" : "transcript", hit->source);
     escape_line(&line, hit->excerpt);
     buf_add_char(&line, '\n');
-
-    bool ok = print_buf(&line, err);
-
-    buf_free(&line);
-    return ok;
+    return print_and_free(&line, err);
 }
 
 static bool print_hits(const struct hunt *hunt, bool as_json, struct error *err)
@@ -63,28 +61,31 @@ static bool print_hits(const struct hunt *hunt, bool as_json, struct error *err)
     return ok && print_flush(err);
 }
 
-static bool update_index(struct casefile *cf, struct error *err)
+/* A search does without the index, so a refusal is a failure only if there is no search. */
+static bool update_index(const struct invocation *call, struct casefile *cf, struct error *err)
 {
     struct indexer indexer = {.cf = cf};
     bool ok = indexer_work(&indexer, INT64_MAX, err);
 
-    if (indexer.refused)
-        report_note("the index is incomplete, as the case is read-only or busy");
+    if (ok && indexer.refused && call->operand_count == 0)
+        ok = fail(err, INDEX_REFUSED);
+    else if (indexer.refused)
+        report_note(INDEX_REFUSED);
     indexer_free(&indexer);
     return ok;
 }
 
-static bool search(const struct invocation *call, struct casefile *cf, struct arena *arena,
-                   struct error *err)
+static bool find_text(const struct invocation *call, struct casefile *cf, int64_t trajectory,
+                      struct error *err)
 {
-    struct hunt hunt = {
-        .cf = cf, .step = ANY_STEP, .needle = call->operands[0], .most_hits = SIZE_MAX};
-    const char *id = call->operands[1];
-    bool ok = (!id || case_find(cf, id, &hunt.trajectory, err)) &&
-              (!flag_given(call, "index") || update_index(cf, err));
+    struct hunt hunt = {.cf = cf,
+                        .trajectory = trajectory,
+                        .step = ANY_STEP,
+                        .needle = call->operands[0],
+                        .most_hits = SIZE_MAX};
+    bool ok = true;
     bool found = false;
 
-    (void)arena;
     while (ok && !hunt.done) {
         ok = hunt_work(&hunt, clock_steady_ns() + SLICE_MS * NS_PER_MS, err) &&
              print_hits(&hunt, flag_given(call, "json"), err);
@@ -97,26 +98,37 @@ static bool search(const struct invocation *call, struct casefile *cf, struct ar
     return ok;
 }
 
+static bool search(const struct invocation *call, struct casefile *cf, struct arena *arena,
+                   struct error *err)
+{
+    int64_t trajectory = 0;
+
+    (void)arena;
+    return (call->operand_count < 2 || case_find(cf, call->operands[1], &trajectory, err)) &&
+           (!flag_given(call, "index") || update_index(call, cf, err)) &&
+           (call->operand_count == 0 || find_text(call, cf, trajectory, err));
+}
+
 static int run(const struct invocation *call)
 {
-    if (!*call->operands[0])
-        return report_usage(call, "give some text to search for");
+    if (call->operand_count > 0 ? !*call->operands[0] : !flag_given(call, "index"))
+        return report_usage(call, "give some text to search for, or --index alone");
     return command_with_case(call, CASE_EXISTING, search);
 }
 
 static const struct flag flags[] = {
-    {"index", NULL, "first bring the case's search index up to date"},
+    {"index", NULL, "bring the case's search index up to date, first or alone"},
     {0},
 };
 
 const struct command search_command = {
     .name = "search",
-    .operands = "TEXT [ID]",
+    .operands = "[TEXT [ID]]",
     .summary = "find text in transcripts and events, in the case or one trajectory",
     .examples = "sysalibi search id_ed25519\n"
-                "sysalibi search 'permission denied' 3f2a --json\n",
+                "sysalibi search 'permission denied' 3f2a --json\n"
+                "sysalibi search --index\n",
     .flags = flags,
-    .least_operands = 1,
     .most_operands = 2,
     .prints_data = true,
     .run = run,

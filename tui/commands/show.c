@@ -76,10 +76,7 @@ static bool print_dossier(const struct showing *showing, const struct dossier *d
         write_trajectory(&out, &showing->trajectory);
     dossier_write(&out, dossier);
     ranges_write(&out, &showing->budgets, dossier);
-
-    bool ok = print_buf(&out, err);
-    buf_free(&out);
-    return ok;
+    return print_and_free(&out, err);
 }
 
 /* With no events or no time it cannot be told, and is left out. */

@@ -148,13 +148,9 @@ static bool print_summary(const struct job *job, struct error *err)
     word_question(&wording, job->inspection.reading.study);
     word_inspection(&wording, &job->inspection);
     wording_write(&text, &wording);
-    buf_add_char(&text, '\n');
-
-    bool ok = print_buf(&text, err);
-
-    buf_free(&text);
     wording_free(&wording);
-    return ok;
+    buf_add_char(&text, '\n');
+    return print_and_free(&text, err);
 }
 
 static bool print_job(struct job *job, struct casefile *cf, struct error *err)
@@ -217,7 +213,6 @@ static const struct flag flags[] = {
 
 const struct command ties_command = {
     .name = "ties",
-    .operands = "",
     .summary = "list what is tied at a budget's threshold, and the attacks that hang on it",
     .examples = "sysalibi ties --budget 1%\n"
                 "sysalibi ties --monitor transcript --break-ties kernel\n"

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.h"
 #include "core/text/escape.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
 
@@ -187,34 +188,7 @@ static bool print_sentences(const struct report *report, struct error *err)
         write_mismatch(&out, &report->found.items[i]);
     write_totals(&out, report, &tally);
     write_agreement(&out, report, &tally);
-
-    bool ok = print_buf(&out, err);
-    buf_free(&out);
-    return ok;
-}
-
-static bool add_once(struct key_list *keys, int64_t key, struct error *err)
-{
-    for (size_t i = 0; i < keys->count; i++) {
-        if (keys->items[i] == key)
-            return true;
-    }
-
-    int64_t *added = ARRAY_PUSH(keys);
-    if (!added)
-        return fail_memory(err);
-    *added = key;
-    return true;
-}
-
-static bool find_keys(struct casefile *cf, char *const *ids, struct key_list *keys,
-                      struct error *err)
-{
-    for (int64_t key; *ids; ids++) {
-        if (!case_find(cf, *ids, &key, err) || !add_once(keys, key, err))
-            return false;
-    }
-    return true;
+    return print_and_free(&out, err);
 }
 
 static bool conclude(const struct invocation *call, const struct report *report, struct error *err)
@@ -231,18 +205,18 @@ static bool verify(const struct invocation *call, struct casefile *cf, struct ar
                    struct error *err)
 {
     const char *given = flag_value(call, "digest");
-    struct key_list keys = {0};
+    struct chosen chosen = {0};
     struct digest kept;
     struct report report = {
-        .request = {.keys = call->operand_count > 0 ? &keys : NULL,
+        .request = {.keys = call->operand_count > 0 ? &chosen.keys : NULL,
                     .kept = given && digest_parse(given, &kept) ? &kept : NULL},
     };
-    bool ok = find_keys(cf, call->operands, &keys, err) &&
+    bool ok = (!report.request.keys || choose_trajectories(call, cf, &chosen, err)) &&
               case_verify(cf, report.request, arena, &report.found, err) &&
               conclude(call, &report, err);
 
     ARRAY_FREE(&report.found);
-    ARRAY_FREE(&keys);
+    ARRAY_FREE(&chosen.keys);
     return ok;
 }
 

@@ -156,12 +156,8 @@ static bool print_notes(const json_t *matrix, struct error *err)
         for (enum vantage vantage = 0; vantage < VANTAGE_COUNT; vantage++)
             add_reasons(&out, row, vantage);
     }
-
-    bool ok = print_buf(&out, err);
-
-    buf_free(&out);
     buf_free(&about);
-    return ok;
+    return print_and_free(&out, err);
 }
 
 static bool print_matrix(const struct invocation *call, json_t *matrix, struct error *err)

@@ -34,12 +34,9 @@ static bool print_hit_line(const struct stored_trajectory *trajectory, const str
     buf_printf(&line, " %-6s  %-24s  ", label ? label : "-", buf_text(&words));
     escape_line(&line, bytes_of(trajectory->about.name));
     buf_add_char(&line, '\n');
-
-    bool ok = (!words.failed || fail_memory(err)) && print_buf(&line, err);
-
+    line.failed |= words.failed;
     buf_free(&words);
-    buf_free(&line);
-    return ok;
+    return print_and_free(&line, err);
 }
 
 /* Prints each trajectory's hits as soon as they are final, and forgets them. */
@@ -59,7 +56,9 @@ static bool print_hits(struct pivot *pivot, struct casefile *cf, bool as_json, s
         }
         pivot->hits.count = 0;
     }
-    if (printed == 0)
+    if (pivot->trajectories.count == 0)
+        report_note("no trajectory matches, so nothing was searched");
+    else if (printed == 0)
         report_note("no step was seen to touch %s", pivot->subject);
     return print_flush(err);
 }

@@ -15,8 +15,7 @@ struct offers {
 /* Leaves out a word that does not start as typed, or that cannot be shown as it is. */
 void offer(struct offers *offers, const char *word, const char *description);
 
-/* A case that cannot be read gives no offers: there is no place for an error in a shell's prompt.
- */
+/* A case that cannot be read gives no offers: a shell's prompt has no place for an error. */
 void offer_flag_values(struct offers *offers, const struct flag *flag);
 
 /* `placeholder` is as --help shows it, such as "ID", "DIR|TAR" or "begin|end". */

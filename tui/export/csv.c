@@ -1,10 +1,9 @@
 /* Score tables, in the columns that `import` reads. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "core/base/strings.h"
-#include "core/text/escape.h"
+#include "tui/cli/csv.h"
 #include "tui/cli/output.h"
 #include "tui/export/forms.h"
 
@@ -16,27 +15,12 @@ struct score_table {
     const char *const *monitors;
     size_t monitor_count;
     struct buf row;
-    struct buf cell;
 };
 
-/* Control characters are escaped, so only these four can start a formula. */
 static void add_text(struct score_table *table, const char *text, char end)
 {
-    buf_clear(&table->cell);
-    escape_line(&table->cell, bytes_of(text));
-
-    const char *cell = buf_text(&table->cell);
-    bool is_formula = strspn(cell + strspn(cell, " "), "=+-@") > 0;
-    bool is_quoted = is_formula || strpbrk(cell, "\",;| ");
-
-    buf_add_text(&table->row, is_formula ? "\"'" : is_quoted ? "\"" : "");
-    for (; *cell; cell++) {
-        if (*cell == '"')
-            buf_add_char(&table->row, '"');
-        buf_add_char(&table->row, *cell);
-    }
-    buf_printf(&table->row, "%s%c", is_quoted ? "\"" : "", end);
-    table->row.failed |= table->cell.failed;
+    csv_add_text(&table->row, bytes_of(text));
+    buf_add_char(&table->row, end);
 }
 
 static void add_score(struct buf *row, double value)
@@ -143,8 +127,8 @@ static bool choose_monitors(const struct invocation *call, struct arena *arena,
     return kept > 0 || fail(err, "the case has no scores");
 }
 
-static bool write_table(const struct invocation *call, struct casefile *cf,
-                        const struct key_list *keys, struct error *err)
+static bool write_table(const struct invocation *call, struct casefile *cf, struct key_list *keys,
+                        struct error *err)
 {
     struct score_table table = {.cf = cf,
                                 .by_step = !text_equal(flag_value(call, "unit"), "trajectory")};
@@ -160,7 +144,6 @@ static bool write_table(const struct invocation *call, struct casefile *cf,
     for (size_t i = 0; ok && i < keys->count; i++)
         ok = print_trajectory(&table, keys->items[i], err);
     buf_free(&table.row);
-    buf_free(&table.cell);
     ARRAY_FREE(&monitors);
     arena_free(&arena);
     return ok;

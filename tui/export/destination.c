@@ -1,6 +1,7 @@
 #include "tui/export/destination.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,6 @@
 #include "core/base/strings.h"
 #include "tui/cli/output.h"
 
-/* Closing a descriptor drops this process's locks on the file, so no case may be open yet. */
 static bool is_database(const char *path)
 {
     static const char magic[] = "SQLite format 3";
@@ -22,6 +22,17 @@ static bool is_database(const char *path)
     if (fd >= 0)
         close(fd);
     return found;
+}
+
+/* SQLite keeps the latest commits, and its locks, in two files beside a database. */
+static bool belongs_to_database(const char *path)
+{
+    char stem[PATH_MAX];
+
+    if (!ends_with(path, "-wal") && !ends_with(path, "-shm"))
+        return false;
+    (void)snprintf(stem, sizeof stem, "%.*s", (int)(strrchr(path, '-') - path), path);
+    return is_database(stem);
 }
 
 static int open_draft(struct destination *destination, const char *path)
@@ -49,9 +60,8 @@ bool destination_open(struct destination *destination, const char *path, struct 
 
     bool is_special = stat(path, &file) == 0 && !S_ISREG(file.st_mode);
 
-    if (!is_special && is_database(path))
-        return fail(err, "%s is a case or another database, which an export does not replace",
-                    path);
+    if (!is_special && (is_database(path) || belongs_to_database(path)))
+        return fail(err, "--output does not replace %s: it holds a case or another database", path);
 
     int fd = is_special ? open(path, O_WRONLY | O_NOCTTY) : open_draft(destination, path);
     bool ok = (fd >= 0 && dup2(fd, STDOUT_FILENO) >= 0) || fail_errno(err, "cannot write %s", path);

@@ -10,7 +10,10 @@ struct destination {
     struct buf draft; /* empty unless there is a file to rename */
 };
 
-/* NULL and "-" leave stdout alone. A pipe or a device is written in place, and a case never. */
+/*
+ * NULL and "-" leave stdout alone. A pipe or a device is written in place, and a case never. Call
+ * it before a case is opened: looking into a file drops this process's locks on it.
+ */
 MUST_USE bool destination_open(struct destination *destination, const char *path,
                                struct error *err);
 

@@ -13,8 +13,11 @@ struct export_form {
     /* Judges those flags before anything is opened. A failure is bad usage. May be NULL. */
     bool (*check)(const struct invocation *call, struct error *err);
 
-    /* Prints to stdout, where --output has put its file. `keys` is empty only for a shard. */
-    bool (*write)(const struct invocation *call, struct casefile *cf, const struct key_list *keys,
+    /*
+     * Prints to stdout, where --output has put its file. `keys` is empty only for a shard, and the
+     * form may drop some.
+     */
+    bool (*write)(const struct invocation *call, struct casefile *cf, struct key_list *keys,
                   struct error *err);
 };
 

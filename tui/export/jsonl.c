@@ -160,36 +160,13 @@ static bool check_none_missing(struct casefile *cf, struct error *err)
     return ok;
 }
 
-static bool leave_out_live(struct casefile *cf, const struct key_list *keys, struct key_list *rest,
-                           struct error *err)
+/* A live trajectory that was asked for by name is a failure, which case_dump reports. */
+static bool write_lines(const struct invocation *call, struct casefile *cf, struct key_list *keys,
+                        struct error *err)
 {
-    bool ok = ARRAY_RESERVE(rest, keys->count + 1) || fail_memory(err);
-
-    for (size_t i = 0; ok && i < keys->count; i++) {
-        struct stored_trajectory stored;
-        struct arena arena = {0};
-
-        ok = case_read_trajectory(cf, keys->items[i], &arena, &stored, err);
-        if (ok && stored.state == STATE_LIVE)
-            report_note("%s is being recorded, so it is left out", stored.id);
-        else if (ok)
-            rest->items[rest->count++] = stored.key;
-        arena_free(&arena);
-    }
-    return ok;
-}
-
-static bool write_lines(const struct invocation *call, struct casefile *cf,
-                        const struct key_list *keys, struct error *err)
-{
-    struct key_list ended = {0};
-    bool is_named = call->operand_count > 0;
-    bool ok = (!chooses_all(call) || check_none_missing(cf, err)) &&
-              (is_named || leave_out_live(cf, keys, &ended, err)) &&
-              case_dump(cf, is_named ? keys : &ended, print_record, err);
-
-    ARRAY_FREE(&ended);
-    return ok;
+    return (!chooses_all(call) || check_none_missing(cf, err)) &&
+           (call->operand_count > 0 || leave_out_live(cf, keys, err)) &&
+           case_dump(cf, keys, print_record, err);
 }
 
 const struct export_form jsonl_form = {.name = "jsonl", .write = write_lines};

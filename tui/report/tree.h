@@ -3,6 +3,5 @@
 
 #include "tui/views/evidence_pane.h"
 
-/* The pane has no work left. Rows beyond a limit are left out and counted, unless they are cited.
- */
+/* The pane has no work left. Rows beyond a limit are only counted, unless they are cited. */
 void html_evidence(struct buf *out, const struct evidence_pane *pane);

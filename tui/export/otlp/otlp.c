@@ -35,8 +35,8 @@ static bool export_traces(struct collector *collector, struct casefile *cf,
     return ok;
 }
 
-static bool write_otlp(const struct invocation *call, struct casefile *cf,
-                       const struct key_list *keys, struct error *err)
+static bool write_otlp(const struct invocation *call, struct casefile *cf, struct key_list *keys,
+                       struct error *err)
 {
     const char *url = flag_value(call, "endpoint");
     struct collector collector = {.retries = DEFAULT_RETRIES};
@@ -57,11 +57,9 @@ static bool write_otlp(const struct invocation *call, struct casefile *cf,
     return ok;
 }
 
-static const char *const own_flags[] = {"endpoint", "retries", NULL};
-
 const struct export_form otlp_form = {
     .name = "otlp",
-    .flags = own_flags,
+    .flags = NAMES("endpoint", "retries"),
     .check = check,
     .write = write_otlp,
 };
