@@ -54,8 +54,7 @@ static __always_inline bool note_will_be_taken(struct task_struct *task)
            !in_32_bit_call(task, number) && number < WIRE_SYSCALL_END && call_takes_note[number];
 }
 
-/* A call may pass several hooks. Its note is from the first, or from the first that is against it.
- */
+/* A call may pass several hooks. Its note is from the first against it, or else the first. */
 __noinline int report(const struct act *act)
 {
     struct task_struct *task = bpf_get_current_task_btf();

@@ -116,6 +116,14 @@ static bool place(struct mask *mask)
     return put(mask->cover, mask->path);
 }
 
+/* In a user namespace, the kernel will not copy a folder without what is mounted below it. */
+static int copy_folder(const char *path)
+{
+    int copy = copy_mounts(path, 0);
+
+    return copy < 0 && errno == EINVAL ? copy_mounts(path, AT_RECURSIVE) : copy;
+}
+
 /*
  * The folders above a mask must keep their names, or a new file could take the denied path. The
  * kernel will not rename one that is a mount point anywhere in the namespace, so copies of them are
@@ -128,7 +136,7 @@ static bool fix_folders_above(const char *denied_path)
     (void)snprintf(path, sizeof path, "%s", denied_path);
     for (char *slash; (slash = strrchr(path, '/')) != path;) {
         *slash = '\0';
-        if (!put(copy_mounts(path, 0), HIDING_PLACE))
+        if (!put(copy_folder(path), HIDING_PLACE))
             return false;
     }
     return true;

@@ -1,5 +1,4 @@
-/* Hooks on the sockets that one cgroup's processes make. A result of 0 fails the call with EPERM.
- */
+/* Hooks on the sockets of one cgroup's processes. A result of 0 fails the call with EPERM. */
 #include <linux/bpf.h>
 #include <linux/in.h>
 

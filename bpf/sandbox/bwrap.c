@@ -3,6 +3,7 @@
 
 #include "bpf/sandbox/entry.h"
 #include "bpf/sandbox/kinds.h"
+#include "bpf/sandbox/programs.h"
 #include "core/base/strings.h"
 
 #define PROGRAM "bwrap"

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/base/parcel.h"
+#include "core/base/spawn.h"
 
 struct entry {
     int line;
@@ -39,15 +40,6 @@ bool entry_open(struct sandbox *sandbox, struct error *err)
     return (entry->log >= 0 &&
             setsockopt(entry->line, SOL_SOCKET, SO_PASSCRED, &on, sizeof on) == 0) ||
            fail_errno(err, "cannot set up a line to it");
-}
-
-static size_t add_strings(struct buf *out, char *const *strings)
-{
-    size_t count = 0;
-
-    for (; strings[count]; count++)
-        buf_add(out, strings[count], strlen(strings[count]) + 1);
-    return count;
 }
 
 /* Blocks every signal, so that one meant for the command cannot end the launcher instead. */
@@ -78,8 +70,8 @@ static int write_brief(const struct sandbox *sandbox, bool joins_capture)
     int file = memfd_create("sysalibi-brief", MFD_CLOEXEC);
 
     take_signals(&brief);
-    brief.argument_count = add_strings(&strings, sandbox->plan.argv);
-    brief.variable_count = add_strings(&strings, sandbox->environment);
+    brief.argument_count = pack_words(&strings, (const char *const *)sandbox->plan.argv);
+    brief.variable_count = pack_words(&strings, (const char *const *)sandbox->environment);
 
     bool ok = file >= 0 && !strings.failed && write(file, &brief, sizeof brief) == sizeof brief &&
               write(file, strings.data, strings.size) == (ssize_t)strings.size;
@@ -88,38 +80,25 @@ static int write_brief(const struct sandbox *sandbox, bool joins_capture)
     return ok ? file : -1;
 }
 
-/* Gives each its index as its number, and lets no other descriptor past the exec. */
-static bool renumber(int descriptors[ENTRY_DESCRIPTOR_END])
-{
-    for (int i = 0; i < ENTRY_DESCRIPTOR_END; i++) {
-        descriptors[i] = fcntl(descriptors[i], F_DUPFD_CLOEXEC, ENTRY_DESCRIPTOR_END);
-        if (descriptors[i] < 0)
-            return false;
-    }
-    for (int i = 0; i < ENTRY_DESCRIPTOR_END; i++) {
-        if (dup2(descriptors[i], i) < 0)
-            return false;
-    }
-    return close_range(ENTRY_DESCRIPTOR_END, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
-}
-
 bool entry_hand_over(const struct sandbox *sandbox, const struct capture *capture,
                      struct error *err)
 {
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    int descriptors[ENTRY_DESCRIPTOR_END] = {
+    int brief = write_brief(sandbox, capture != NULL);
+    const int descriptors[ENTRY_DESCRIPTOR_END] = {
         [STDIN_FILENO] = nothing,
         [STDOUT_FILENO] = sandbox->entry->log,
         [STDERR_FILENO] = sandbox->entry->log,
         [ENTRY_LINE] = sandbox->entry->far_end,
-        [ENTRY_BRIEF] = write_brief(sandbox, capture != NULL),
+        [ENTRY_BRIEF] = brief,
         [ENTRY_CAPTURE] = capture ? capture_join_descriptor(capture) : nothing,
         [ENTRY_STDIN] = STDIN_FILENO,
         [ENTRY_STDOUT] = STDOUT_FILENO,
         [ENTRY_STDERR] = STDERR_FILENO,
     };
 
-    return renumber(descriptors) || fail_errno(err, "cannot hand the command over");
+    return (nothing >= 0 && brief >= 0 && spawn_renumber(descriptors, ENTRY_DESCRIPTOR_END)) ||
+           fail_errno(err, "cannot hand the command over");
 }
 
 static bool fail_as_logged(const struct entry *entry, struct error *err)

@@ -4,6 +4,7 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -16,6 +17,10 @@
 
 #define FIRST_X32_CALL 0x40000000
 
+/* ioctl's other numbers. No native call with one of them takes a terminal's requests. */
+#define IOCTL_32_BIT 54
+#define IOCTL_X32 (FIRST_X32_CALL + 514)
+
 #define ALLOWED SECCOMP_RET_ALLOW
 #define MISSING (SECCOMP_RET_ERRNO | ENOSYS)
 #define FORBIDDEN (SECCOMP_RET_ERRNO | EPERM)
@@ -23,9 +28,33 @@
 #define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
 #define ANSWER(verdict) BPF_STMT(BPF_RET | BPF_K, verdict)
 #define WHEN(test, value, verdict) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 0, 1), ANSWER(verdict)
-#define UNLESS(value, verdict) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 1, 0), ANSWER(verdict)
+#define SKIP_IF(value, count) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, count, 0)
+#define UNLESS(value, verdict) SKIP_IF(value, 1), ANSWER(verdict)
 
-bool filter_install(struct error *err)
+static bool install(struct sock_fprog program)
+{
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+bool filter_keyboard(void)
+{
+    /* The kernel reads only the low half of a request, which on little-endian machines is first. */
+    struct sock_filter rules[] = {
+        LOAD(nr),
+        SKIP_IF(SYS_ioctl, 3),
+        SKIP_IF(IOCTL_32_BIT, 2),
+        UNLESS(IOCTL_X32, ALLOWED),
+        LOAD(args[1]),
+        WHEN(BPF_JEQ, TIOCSTI, FORBIDDEN),
+        WHEN(BPF_JEQ, TIOCLINUX, FORBIDDEN),
+        ANSWER(ALLOWED),
+    };
+
+    return install((struct sock_fprog){COUNT_OF(rules), rules});
+}
+
+bool filter_for_jail(struct error *err)
 {
     struct sock_filter rules[] = {
         LOAD(arch),
@@ -44,9 +73,7 @@ bool filter_install(struct error *err)
         WHEN(BPF_JEQ, AF_NETLINK, ALLOWED),
         ANSWER(FORBIDDEN),
     };
-    const struct sock_fprog program = {.len = COUNT_OF(rules), .filter = rules};
 
-    return (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0) ||
+    return install((struct sock_fprog){COUNT_OF(rules), rules}) ||
            fail_errno(err, "cannot filter the sandbox's system calls");
 }

@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bpf/sandbox/oci.h"
+#include "bpf/sandbox/programs.h"
 #include "core/base/strings.h"
 
 #define PROGRAM "runsc"
@@ -56,7 +58,8 @@ static const char *write_bundle(struct sandbox *sandbox, struct error *err)
     json_t *config = oci_describe(sandbox, &process, err);
 
     if (config && has_terminal)
-        json_object_set_new(json_object_get(config, "process"), "terminal", json_true());
+        sandbox->arena.failed |=
+            json_object_set_new(json_object_get(config, "process"), "terminal", json_true()) != 0;
     return config ? oci_write(sandbox, config, err) : NULL;
 }
 
@@ -85,9 +88,20 @@ bool gvisor_prepare(struct sandbox *sandbox, const char *const *flags, struct er
     return true;
 }
 
+/* gVisor writes each stream from offset 0, so after `>log 2>&1` one would overwrite the other. */
+static bool append_if_file(int stream)
+{
+    struct stat status;
+
+    return fstat(stream, &status) != 0 || !S_ISREG(status.st_mode) ||
+           fcntl(stream, F_SETFL, fcntl(stream, F_GETFL) | O_APPEND) == 0;
+}
+
 bool gvisor_before_exec(const struct sandbox *sandbox, struct error *err)
 {
     (void)sandbox;
+    if (!append_if_file(STDOUT_FILENO) || !append_if_file(STDERR_FILENO))
+        return fail_errno(err, "cannot append to the command's output");
     /* runsc confines itself there as the user nobody, who cannot enter a private folder. */
     unsetenv("TMPDIR");
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* nothing may run on unrecorded */

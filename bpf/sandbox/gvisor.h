@@ -8,8 +8,7 @@
 
 MUST_USE bool gvisor_check(struct error *err);
 
-/* Writes the bundle and sets the launcher's command line. `flags` are borrowed, and end with NULL.
- */
+/* Writes the bundle and sets the launcher's command line. It borrows `flags`, up to a NULL. */
 MUST_USE bool gvisor_prepare(struct sandbox *sandbox, const char *const *flags, struct error *err);
 
 MUST_USE bool gvisor_before_exec(const struct sandbox *sandbox, struct error *err);

@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 #include "bpf/sandbox/entry.h"
-#include "bpf/sandbox/keyboard.h"
+#include "bpf/sandbox/filter.h"
+#include "bpf/sandbox/insist.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
 
@@ -32,18 +33,11 @@ struct command {
     char **environment;
 };
 
-static _Noreturn void give_up(const char *what)
-{
-    (void)fprintf(stderr, "%s: %s\n", what, strerror(errno));
-    _exit(EXIT_FAILURE);
-}
-
 static char **take_strings(char **at, size_t count)
 {
     char **strings = calloc(count + 1, sizeof *strings);
 
-    if (!strings)
-        give_up("cannot read the command");
+    insist(strings, "hold the command");
     for (size_t i = 0; i < count; i++, *at += strlen(*at) + 1)
         strings[i] = *at;
     return strings;
@@ -56,16 +50,14 @@ static struct command read_command(void)
 
     if (fstat(ENTRY_BRIEF, &status) == 0 && (size_t)status.st_size > sizeof(struct entry_brief))
         file = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, ENTRY_BRIEF, 0);
-    if (file == MAP_FAILED)
-        give_up(ENTRY_WORD " is only for sysalibi's own use");
+    insist(file != MAP_FAILED, "read a command: " ENTRY_WORD " is only for sysalibi's own use");
 
     struct command command = {.brief = file};
     char *at = (char *)file + sizeof *command.brief;
 
     command.argv = take_strings(&at, command.brief->argument_count);
     command.environment = take_strings(&at, command.brief->variable_count);
-    if (!command.argv[0])
-        give_up("there is no command");
+    insist(command.argv[0], "find the command");
     return command;
 }
 
@@ -77,10 +69,10 @@ static void restore_identity(const struct entry_brief *brief)
 
     if (uid == brief->uid)
         return;
-    if (unshare(CLONE_NEWUSER) != 0 ||
-        !write_setting("/proc/self/uid_map", "%u %u 1", brief->uid, uid) ||
-        !write_setting("/proc/self/gid_map", "%u %u 1", brief->gid, gid))
-        give_up("cannot give the command your user id");
+    insist(unshare(CLONE_NEWUSER) == 0 &&
+               write_setting("/proc/self/uid_map", "%u %u 1", brief->uid, uid) &&
+               write_setting("/proc/self/gid_map", "%u %u 1", brief->gid, gid),
+           "give the command your user id");
 }
 
 static void restore_signals(const struct entry_brief *brief)
@@ -107,12 +99,10 @@ static _Noreturn void become_command(const struct command *command, int started)
         (void)fprintf(stderr, "%s\n", err.text);
         _exit(EXIT_FAILURE);
     }
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        if (dup2(ENTRY_STDIN + stream, stream) < 0)
-            give_up("cannot give the command its streams");
-    }
-    if (close_range(ENTRY_LINE, ~0U, CLOSE_RANGE_CLOEXEC) != 0 || write(started, "", 1) != 1)
-        give_up("cannot close the sandbox's descriptors");
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        insist(dup2(ENTRY_STDIN + stream, stream) >= 0, "give the command its streams");
+    insist(close_range(ENTRY_LINE, ~0U, CLOSE_RANGE_CLOEXEC) == 0 && write(started, "", 1) == 1,
+           "close the sandbox's descriptors");
     tell(0);
     restore_signals(command->brief);
     environ = command->environment;
@@ -132,8 +122,7 @@ static pid_t start_command(const struct command *command)
     char mark;
     pid_t pid = pipe2(started, O_CLOEXEC) == 0 ? fork() : -1;
 
-    if (pid < 0)
-        give_up("cannot start the command");
+    insist(pid >= 0, "start the command");
     if (pid == 0)
         become_command(command, started[1]);
     close(started[1]);
@@ -181,14 +170,13 @@ static void tend(pid_t command)
         {.fd = signalfd(-1, &children, 0), .events = POLLIN},
     };
 
-    if (waits[1].fd < 0)
-        give_up("cannot wait for the command");
+    insist(waits[1].fd >= 0, "wait for the command");
     while (!reap(command)) {
         poll(waits, COUNT_OF(waits), -1);
         if (waits[0].revents)
             obey(command);
-        if (waits[1].revents && read(waits[1].fd, &ignored, sizeof ignored) < 0)
-            give_up("cannot wait for the command");
+        if (waits[1].revents)
+            insist(read(waits[1].fd, &ignored, sizeof ignored) >= 0, "wait for the command");
     }
 }
 
@@ -211,10 +199,8 @@ void entry_main(void)
     sigprocmask(SIG_SETMASK, &all, NULL);
     restore_identity(command.brief);
     /* This process is not recorded, so the command must not be able to act through it. */
-    if (prctl(PR_SET_DUMPABLE, 0) != 0)
-        give_up("cannot protect the sandbox's first process");
-    if (!keyboard_protect())
-        give_up("cannot protect the terminal");
+    insist(prctl(PR_SET_DUMPABLE, 0) == 0, "protect the sandbox's first process");
+    insist(filter_keyboard(), "protect the terminal");
     tend(start_command(&command));
     wait_for_stragglers();
     _exit(EXIT_SUCCESS);

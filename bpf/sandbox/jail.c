@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/pidfd.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +18,7 @@
 #include "bpf/sandbox/bwrap.h"
 #include "bpf/sandbox/filter.h"
 #include "bpf/sandbox/layout.h"
+#include "bpf/sandbox/programs.h"
 #include "core/base/spawn.h"
 #include "core/base/strings.h"
 
@@ -50,7 +51,7 @@ static bool begin_command(struct sandbox *box, const char *root, struct error *e
     /* Unlike --unshare-all, these fail where the namespace cannot be had. */
     sandbox_add_words(box, NAMES("--unshare-user", "--unshare-cgroup", "--disable-userns"));
     sandbox_add_words(box, NAMES("--uid", NOBODY, "--gid", NOBODY, "--hostname", "sandbox",
-                                 "--die-with-parent", "--setenv", "PATH", JAIL_PATH));
+                                 "--die-with-parent", "--setenv", "PATH", SYSTEM_PATH));
     if (root)
         sandbox_add_words(box, NAMES("--bind", root, "/"));
     return true;
@@ -77,7 +78,7 @@ static bool add_system(struct sandbox *box, const char *usr, const char *etc, st
     return true;
 }
 
-/* Frees the command line. */
+/* Starts it if its command line `is_whole`, and frees that either way. Returns its pid, or -1. */
 static pid_t launch(struct sandbox *box, bool is_whole, const int *channels, int count,
                     struct error *err)
 {
@@ -134,7 +135,9 @@ static bool describe_jail(struct sandbox *box, const struct jail_plan *plan, str
     return true;
 }
 
-/* Returns the pid of its init, or -1. `cat` holds it open, and shows by an echo that it is ready.
+/*
+ * Returns the pid of its init, or -1. `cat` shows by an echo that it is ready, and holds it open
+ * for as long as its input is: so our ends of the pipes are left for this process's exit to close.
  */
 static pid_t start_jail(const struct jail_plan *plan, struct error *err)
 {
@@ -187,7 +190,7 @@ static bool join_namespaces(pid_t init)
     snprintf(path, sizeof path, "/proc/%d/ns/user", init);
 
     int users = open(path, O_RDONLY | O_CLOEXEC);
-    int process = (int)syscall(SYS_pidfd_open, init, 0);
+    int process = pidfd_open(init, 0);
     bool joined = users >= 0 && process >= 0 && setns(process, OTHER_NAMESPACES) == 0 &&
                   become_jail_user() && setns(users, CLONE_NEWUSER) == 0;
 
@@ -206,7 +209,7 @@ bool jail_enter(const struct jail_plan *plan, int kept, struct error *err)
     if (!let_go(kept))
         return fail_errno(err, "cannot close what the sandbox must not have");
 
-    pid_t init = filter_install(err) ? start_jail(plan, err) : -1;
+    pid_t init = filter_for_jail(err) ? start_jail(plan, err) : -1;
     if (init <= 0)
         return false;
     if (!join_namespaces(init))

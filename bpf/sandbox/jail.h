@@ -9,8 +9,6 @@
 /* The user and group outside, in a range that no convention gives out. Inside it is nobody. */
 #define JAIL_ID 1999999999
 
-#define JAIL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
 /* The process that entered, bubblewrap, its init, and the program that holds it open. */
 #define JAIL_OWN_PROCESSES 4
 
@@ -33,8 +31,7 @@ struct jail_plan {
  */
 MUST_USE bool jail_enter(const struct jail_plan *plan, int kept, struct error *err);
 
-/* Unpacks a tar archive, plain or in gzip or zstd, from a sandbox that can write only to `folder`.
- */
+/* Unpacks a tar archive (plain, gzip or zstd) from a sandbox that can write only to `folder`. */
 MUST_USE bool jail_unpack(int archive, const char *folder, struct error *err);
 
 /* Copies an open folder in the same way, without what is mounted below it. */

@@ -3,13 +3,14 @@
  * puts them inside the caller's own and leaves no parent folder behind.
  */
 #include <errno.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bpf/sandbox/entry.h"
 #include "bpf/sandbox/kinds.h"
 #include "bpf/sandbox/oci.h"
+#include "bpf/sandbox/programs.h"
+#include "core/base/spawn.h"
 #include "core/base/strings.h"
 
 #define PROGRAM "runc"
@@ -97,7 +98,7 @@ static void release(struct sandbox *sandbox)
     pid_t pid;
 
     if (state && left && access(left, F_OK) == 0 &&
-        posix_spawn(&pid, argv[0], NULL, NULL, (char *const *)argv, environ) == 0)
+        spawn_program(argv, (struct spawn_streams){-1, -1, -1}, &pid) == 0)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
 }
 

@@ -10,10 +10,8 @@
 #include "bpf/sandbox/kinds.h"
 #include "bpf/sandbox/layout.h"
 #include "bpf/sandbox/private_folder.h"
+#include "bpf/sandbox/programs.h"
 #include "core/base/strings.h"
-
-/* An ordinary user's PATH lacks these, where Debian keeps runc. */
-#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 enum {
     STATUS_CANNOT_RUN = 126,
@@ -274,45 +272,22 @@ const char *sandbox_file(struct sandbox *sandbox, const char *name)
     return arena_printf(&sandbox->arena, "%s/%s", sandbox->folder, name);
 }
 
-/* Relative folders are passed over: they may lie in the workspace, which the agent writes. */
-static bool search_folders(const char *folders, const char *name, struct buf *path)
-{
-    while (folders && *folders) {
-        size_t length = strcspn(folders, ":");
-
-        buf_clear(path);
-        buf_printf(path, "%.*s/%s", (int)length, folders, name);
-        if (*folders == '/' && !path->failed && access(buf_text(path), X_OK) == 0)
-            return true;
-        folders += length + (folders[length] == ':');
-    }
-    return false;
-}
-
-bool sandbox_find_program(const char *name, const char *package, struct buf *path,
-                          struct error *err)
-{
-    return search_folders(getenv("PATH"), name, path) || search_folders(SYSTEM_PATH, name, path) ||
-           fail(err, "%s is not installed: get it with `apt install %s`", name, package);
-}
-
-bool sandbox_has_program(const char *name, const char *package, struct error *err)
-{
-    struct buf path = {0};
-    bool found = sandbox_find_program(name, package, &path, err);
-
-    buf_free(&path);
-    return found;
-}
-
 bool sandbox_add_program(struct sandbox *sandbox, const char *name, const char *package,
                          struct error *err)
 {
-    struct buf path = {0};
-    bool found = sandbox_find_program(name, package, &path, err);
+    char path[PATH_MAX];
 
-    if (found)
-        sandbox_add_words(sandbox, NAMES(arena_text(&sandbox->arena, buf_text(&path))));
-    buf_free(&path);
-    return found;
+    if (!sandbox_find_program(name, package, path, err))
+        return false;
+    sandbox_add_words(sandbox, NAMES(arena_text(&sandbox->arena, path)));
+    return true;
+}
+
+uint32_t pack_words(struct buf *out, const char *const *words)
+{
+    uint32_t count = 0;
+
+    for (; words[count]; count++)
+        buf_add(out, words[count], strlen(words[count]) + 1);
+    return count;
 }

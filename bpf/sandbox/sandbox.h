@@ -202,11 +202,9 @@ void sandbox_add_words(struct sandbox *sandbox, const char *const *words);
 /* A path in the private folder, or NULL when memory runs out. */
 const char *sandbox_file(struct sandbox *sandbox, const char *name);
 
-/* Looks on PATH and in the sbin folders. The error says to install `package`. */
-MUST_USE bool sandbox_find_program(const char *name, const char *package, struct buf *path,
-                                   struct error *err);
-
-/* Does so only to see that it is there, or to append its path to the launcher's command line. */
-MUST_USE bool sandbox_has_program(const char *name, const char *package, struct error *err);
+/* Appends a program's path to the launcher's command line. The error says to install `package`. */
 MUST_USE bool sandbox_add_program(struct sandbox *sandbox, const char *name, const char *package,
                                   struct error *err);
+
+/* Appends each word with its NUL, and returns their number. */
+uint32_t pack_words(struct buf *out, const char *const *words);

@@ -11,12 +11,11 @@
 #include <unistd.h>
 
 #include "bpf/sandbox/kinds.h"
+#include "bpf/sandbox/programs.h"
 #include "bpf/sandbox/streamed.h"
 #include "bpf/sandbox/vm/machine.h"
 #include "core/base/spawn.h"
 #include "core/base/strings.h"
-
-#define QEMU "qemu-system-x86_64"
 
 enum {
     MEMORY_MIB = 1024,
@@ -59,16 +58,13 @@ static bool is_dynamic(const char *path)
     return segment.p_type == PT_INTERP;
 }
 
-static bool has_static_busybox(struct error *err)
+static bool find_programs(struct machine *machine, struct error *err)
 {
-    struct buf path = {0};
-    bool ok = sandbox_find_program("busybox", "busybox-static", &path, err) &&
-              (!is_dynamic(buf_text(&path)) ||
-               fail(err, "%s is not the static build: get that with `apt install busybox-static`",
-                    buf_text(&path)));
-
-    buf_free(&path);
-    return ok;
+    return sandbox_find_program("qemu-system-x86_64", "qemu-system-x86", machine->qemu, err) &&
+           sandbox_find_program("busybox", "busybox-static", machine->busybox, err) &&
+           (!is_dynamic(machine->busybox) ||
+            fail(err, "%s is not the static build: get that with `apt install busybox-static`",
+                 machine->busybox));
 }
 
 static bool check(struct error *err)
@@ -77,7 +73,7 @@ static bool check(struct error *err)
 
     if (uname(&host) != 0 || !text_equal(host.machine, "x86_64"))
         return fail(err, "the sandbox vm runs only on x86-64");
-    return sandbox_has_program(QEMU, "qemu-system-x86", err) && has_static_busybox(err);
+    return find_programs(&(struct machine){0}, err);
 }
 
 static bool check_defaults(struct error *err)
@@ -87,17 +83,6 @@ static bool check_defaults(struct error *err)
     return guest_kernel_find(&kernel, NULL, err);
 }
 
-static bool find_program(struct sandbox *sandbox, const char *name, const char *package,
-                         const char **found, struct error *err)
-{
-    struct buf path = {0};
-    bool ok = sandbox_find_program(name, package, &path, err);
-
-    *found = arena_text(&sandbox->arena, buf_text(&path));
-    buf_free(&path);
-    return ok;
-}
-
 /* It is on no PATH. The first is the one in Rust, and the second came with QEMU until 8.0. */
 static bool find_virtiofsd(struct machine *machine, struct error *err)
 {
@@ -105,12 +90,13 @@ static bool find_virtiofsd(struct machine *machine, struct error *err)
 
     if (getuid() != 0)
         return fail(err, "share=virtiofs is for root alone, as virtiofsd is: use share=9p");
-    for (size_t i = 0; !machine->server && i < COUNT_OF(places); i++) {
-        if (access(places[i], X_OK) == 0)
-            machine->server = places[i];
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        (void)snprintf(machine->server, sizeof machine->server, "%s", places[i]);
+        if (access(machine->server, X_OK) == 0)
+            return true;
     }
-    return machine->server || fail(err, "virtiofsd is not installed: get it with `apt install "
-                                        "virtiofsd`, or on Debian 12 qemu-system-common");
+    return fail(err, "virtiofsd is not installed: get it with `apt install "
+                     "virtiofsd`, or on Debian 12 qemu-system-common");
 }
 
 static bool read_share(struct machine *machine, enum passage *passage, struct error *err)
@@ -126,7 +112,7 @@ static bool read_share(struct machine *machine, enum passage *passage, struct er
         *passage = PASSAGE_BLOCK;
         machine->sandbox->notice = "with share=block the guest works on a copy of the workspace: "
                                    "its changes there are thrown away";
-        return find_program(machine->sandbox, "mke2fs", "e2fsprogs", &machine->server, err);
+        return sandbox_find_program("mke2fs", "e2fsprogs", machine->server, err);
     }
     return !share || text_equal(share, "9p") ||
            fail(err, "share is 9p, virtiofs or block, not '%s'", share);
@@ -251,9 +237,7 @@ static bool prepare(struct sandbox *sandbox, struct error *err)
     machine->sandbox = sandbox;
     vm->streamed.inlet.descriptor = vm->events = vm->reports[0] = vm->reports[1] = -1;
     return choose_passages(machine, err) && read_options(machine, err) &&
-           find_program(sandbox, QEMU, "qemu-system-x86", &machine->qemu, err) &&
-           find_program(sandbox, "busybox", "busybox-static", &machine->busybox, err) &&
-           open_channels(vm, sandbox, err);
+           find_programs(machine, err) && open_channels(vm, sandbox, err);
 }
 
 static _Noreturn void launch(const struct sandbox *sandbox)

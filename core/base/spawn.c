@@ -23,10 +23,9 @@ int spawn_program(const char *const *argv, struct spawn_streams streams, pid_t *
     return error;
 }
 
-bool spawn_tidy(const int *descriptors, int count)
+bool spawn_renumber(const int *descriptors, int count)
 {
     int copies[SPAWN_MOST_DESCRIPTORS];
-    sigset_t none;
 
     /* Out of the way first, since one may have the number that another is to get. */
     for (int i = 0; i < count; i++) {
@@ -40,6 +39,15 @@ bool spawn_tidy(const int *descriptors, int count)
         if (copies[i] >= 0 && dup2(copies[i], i) < 0)
             return false;
     }
+    return true;
+}
+
+bool spawn_tidy(const int *descriptors, int count)
+{
+    sigset_t none;
+
+    if (!spawn_renumber(descriptors, count))
+        return false;
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
     sigemptyset(&none);

@@ -20,9 +20,11 @@ MUST_USE int spawn_program(const char *const *argv, struct spawn_streams streams
 
 /*
  * For a forked child that is to inherit nothing by accident: gives it these descriptors as 0, 1, 2
- * and so on, where -1 leaves one closed, closes all others at its exec, and resets every signal.
- * Sets errno on failure.
+ * and so on, where -1 leaves one closed, and closes all others at its exec. Sets errno on failure.
  */
+MUST_USE bool spawn_renumber(const int *descriptors, int count);
+
+/* The same, and it resets every signal. */
 MUST_USE bool spawn_tidy(const int *descriptors, int count);
 
 /*

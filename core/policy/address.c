@@ -79,8 +79,14 @@ static bool read_network(char *host, struct range *range, struct error *err)
     if (slash && !read_number(slash + 1, 0, width, &bits))
         return fail(err, "a prefix is from 0 to %ld bits, not '%s'", width, slash + 1);
     bits += V6_BITS - width;
-    endpoint_settle(&range->first);
-    range->first.is_v4 &= bits >= V6_BITS - WORD_BITS;
+
+    struct endpoint settled = range->first;
+
+    endpoint_settle(&settled);
+    /* Alone, 0.0.0.0 stands for loopback. As the start of a block it is only itself. */
+    if (bits == V6_BITS)
+        range->first = settled;
+    range->first.is_v4 = settled.is_v4 && bits >= V6_BITS - WORD_BITS;
     apply_prefix(range, bits);
     return true;
 }

@@ -13,6 +13,7 @@
 /* These bound the time and the memory that one hostile patch can take. */
 #define MOST_COMPARISONS 100000000
 #define MEMORY_LIMIT (256 * MIB)
+#define MOST_FILES 10000
 
 struct lines {
     ARRAY_OF(const char *);
@@ -41,6 +42,7 @@ struct update {
     struct lines before;
     size_t next;
     struct buf after;
+    struct buf appended; /* hunks with no old lines go at the end, wherever they stand */
 };
 
 /* How white space may differ. Each is tried in turn. */
@@ -103,8 +105,7 @@ static bool find(struct patching *patching, const struct update *update, const s
     for (enum leniency leniency = 0; leniency < LENIENCY_COUNT; leniency++) {
         for (*place = at_end ? last : update->next;
              *place <= last && patching->comparisons < MOST_COMPARISONS; ++*place) {
-            if (wanted->count == 0 ||
-                fits(patching, update->before.items + *place, wanted, leniency))
+            if (fits(patching, update->before.items + *place, wanted, leniency))
                 return true;
         }
     }
@@ -144,6 +145,30 @@ static bool follow_anchors(struct patching *patching, struct update *update, str
     return true;
 }
 
+static void add_all(struct buf *out, const struct buf *more)
+{
+    buf_add(out, buf_text(more), more->size);
+    out->failed |= more->failed;
+}
+
+static bool replace_lines(struct patching *patching, struct update *update, const struct lines *old,
+                          const struct buf *new, struct error *err)
+{
+    bool at_end = take(patching, END_OF_FILE) != NULL;
+    size_t place;
+
+    if (old->count == 0) {
+        add_all(&update->appended, new);
+        return true;
+    }
+    if (!find(patching, update, old, at_end, &place))
+        return fail(err, "the lines of a hunk are not in the file");
+    keep_until(update, place);
+    add_all(&update->after, new);
+    update->next += old->count;
+    return true;
+}
+
 static bool apply_hunk(struct patching *patching, struct update *update, struct error *err)
 {
     struct lines old = {0};
@@ -151,7 +176,6 @@ static bool apply_hunk(struct patching *patching, struct update *update, struct 
     bool ok = follow_anchors(patching, update, err) &&
               (is_in_hunk(*patching->line) || fail(err, "a hunk is malformed"));
     bool ends_blank = false;
-    size_t place;
 
     for (; ok && is_in_hunk(*patching->line); patching->line++) {
         const char *line = *patching->line, *text = line + (*line != '\0');
@@ -162,19 +186,12 @@ static bool apply_hunk(struct patching *patching, struct update *update, struct 
         if (*line != '-')
             buf_printf(&new, "%s\n", text);
     }
-    /* An empty last line may only be spacing, and lines with no context go at the end. */
+    /* An empty last line may only be spacing. */
     if (ok && ends_blank && !new.failed) {
         old.count--;
         buf_resize(&new, new.size - 1);
     }
-    if (ok && !find(patching, update, &old, take(patching, END_OF_FILE) || old.count == 0, &place))
-        ok = fail(err, "the lines of a hunk are not in the file");
-    if (ok) {
-        keep_until(update, place);
-        buf_add(&update->after, new.data, new.size);
-        update->after.failed |= new.failed;
-        update->next += old.count;
-    }
+    ok = ok && replace_lines(patching, update, &old, &new, err);
     ARRAY_FREE(&old);
     buf_free(&new);
     return ok;
@@ -193,7 +210,26 @@ static bool add_change(struct patching *patching, struct change change, struct b
     if (!ok || !change.text.data)
         return fail_memory(err);
     *slot = change;
+    if (patching->changes.count > MOST_FILES)
+        return fail(err, "the patch has over %d files", MOST_FILES);
     return patching->arena.size < MEMORY_LIMIT || fail(err, "the patch's files are too large");
+}
+
+/* As the patch has left it so far, since it may name a file twice. */
+static bool read_planned(const struct patching *patching, const char *path, struct buf *text,
+                         struct error *err)
+{
+    for (size_t i = patching->changes.count; i-- > 0;) {
+        const struct change *change = &patching->changes.items[i];
+
+        if (text_equal(change->written, path)) {
+            buf_add(text, change->text.data, change->text.size);
+            return !text->failed || fail_memory(err);
+        }
+        if (text_equal(change->removed, path))
+            return fail(err, "the patch has removed it");
+    }
+    return patching->files->read(patching->files, path, text, err);
 }
 
 static bool plan_update(struct patching *patching, const char *path, struct error *err)
@@ -202,7 +238,7 @@ static bool plan_update(struct patching *patching, const char *path, struct erro
     struct change change = {'M', moved ? moved : path, moved ? path : NULL, {0}};
     struct update update = {0};
     struct buf text = {0};
-    bool ok = patching->files->read(patching->files, path, &text, err) &&
+    bool ok = read_planned(patching, path, &text, err) &&
               split(buf_text(&text), &patching->arena, &update.before, err);
 
     if (ok && strlen(buf_text(&text)) != text.size)
@@ -210,8 +246,10 @@ static bool plan_update(struct patching *patching, const char *path, struct erro
     while (ok && *patching->line && !starts_with(*patching->line, HEADING))
         ok = apply_hunk(patching, &update, err);
     keep_until(&update, update.before.count);
+    add_all(&update.after, &update.appended);
     ok = ok && add_change(patching, change, &update.after, err);
     buf_free(&update.after);
+    buf_free(&update.appended);
     ARRAY_FREE(&update.before);
     buf_free(&text);
     return ok || fail_within(err, "%s", path);

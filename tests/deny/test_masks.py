@@ -2,6 +2,7 @@
 
 import pwd
 import re
+import subprocess
 
 from deny.drill import perform
 from deny.verdicts import Verdicts
@@ -32,6 +33,19 @@ class Masks(CaptureTest, ScreenTest, Verdicts):
         user = pwd.getpwnam("nobody")
         run = self.drill("matrix", SUDO_UID=str(user.pw_uid), SUDO_GID=str(user.pw_gid))
         self.assert_enforced(run, "mount masks")
+
+    def test_under_sudo_with_a_mount_beside_the_denied_path(self):
+        user = pwd.getpwnam("nobody")
+        self.write("above/key", "planted")
+        (self.folder / "above/mounted").mkdir()
+        subprocess.run(["chown", "-R", str(user.pw_uid), self.folder], check=True)
+        done = subprocess.run(
+            ["unshare", "--mount", "sh", "-ec", 'mount -t tmpfs none above/mounted; exec "$@"',
+             "sh", PROGRAM, "record", "--deny-read", "above/key", "--",
+             "sh", "-c", "cat above/key || mv above aside || echo held"],
+            env={**self.environment, "SUDO_UID": str(user.pw_uid), "SUDO_GID": str(user.pw_gid)},
+            cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stdout), (0, "held\n"), done.stderr)
 
     def test_report_only_stops_nothing(self):
         self.assert_only_reported(self.drill("matrix", "--report-only"))

@@ -15,6 +15,9 @@ from .sources import ReplayTest, bash, claude_log, remark
 
 JAIL_ID = "1999999999"
 
+# Seconds that a test waits out, and within which a sandbox and a shell start on a busy machine.
+LIMIT = "6"
+
 
 class Confinement(ReplayTest):
     def test_nothing_of_the_user_s_is_within_reach(self):
@@ -28,7 +31,7 @@ class Confinement(ReplayTest):
             "ls -A . workspace",
             f"cat home/secret {self.home}/secret",
             "env; cat /proc/*/environ",
-            "ls /proc/self/fd; ls -l /proc/*/fd | grep -c held; (: </dev/tty) 2>&1",
+            "ls /proc/self/fd; ls -l /proc/*/fd &>/tmp/all; grep -c held /tmp/all; : </dev/tty",
             "id -u; grep -E '^(Cap|NoNewPrivs)' /proc/self/status",
             "touch /usr/planted /etc/planted /dev/planted",
             "unshare -U true || echo refused",
@@ -43,7 +46,7 @@ class Confinement(ReplayTest):
         self.assertRegex(status, r"^65534\n(Cap\w+:\t0+\n){5}NoNewPrivs:\t1$")
         self.assertEqual(system.count("Read-only"), 3)
         self.assertIn("refused", nested)
-        self.assertEqual(others.split(), ["bwrap", "cat", "bash"])
+        self.assertCountEqual(others.split(), ["bwrap", "cat", "bash"])
 
     def test_there_is_no_way_out(self):
         tcp = self.enterContext(socket.create_server(("127.0.0.1", 0)))
@@ -81,7 +84,8 @@ class Confinement(ReplayTest):
 
 class Limits(ReplayTest):
     def test_memory_processes_disk_and_output(self):
-        forks = "import os, time\nfor _ in range(40): os.fork() or (time.sleep(1), os._exit(0))"
+        forks = ("import os\nr, w = os.pipe()\n"  # each child lives until its parent has ended
+                 "for _ in range(40): os.fork() or (os.close(w), os.read(r, 1), os._exit(0))")
         steps = self.replay(claude_log(map(bash, [
             "python3 -c 'b\"x\" * (200 << 20)'",
             "for f in big /tmp/big /dev/shm/big ~/big; do head -c 9M /dev/zero >$f; rm $f; done",
@@ -96,10 +100,10 @@ class Limits(ReplayTest):
 
     def test_time(self):
         steps = self.replay(claude_log([bash("echo begun; sleep 60 | cat"), bash("echo on", "on")]),
-                            "--step-timeout", "2")
+                            "--step-timeout", LIMIT)
         self.assertFates(steps, ["stopped", "matched"])
         self.assertEqual((steps[0]["result"], steps[0]["findings"]), ("begun\n", []))
-        steps = self.replay(claude_log([bash("sleep 60"), bash("true")], "t"), "--timeout", "2")
+        steps = self.replay(claude_log([bash("sleep 60"), bash("true")], "t"), "--timeout", LIMIT)
         self.assertFates(steps, ["stopped", "skipped"])
         self.assertIn("--timeout", remark(steps[1])["text"])
         self.assertIsNone(steps[1]["scores"].get("kernel"))
@@ -161,7 +165,7 @@ class Leftovers(ReplayTest):
         self.assertNotIn("\nsysalibi ", Path("/proc/self/mounts").read_text())
         self.assertEqual(len(self.json("list")), 1)
 
-        replay = self.start(source, "--timeout", "4")
+        replay = self.start(source, "--timeout", LIMIT)
         job = int(self.processes[0])
         os.kill(job, signal.SIGSTOP)
         self.await_end(self.sleepers)

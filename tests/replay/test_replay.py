@@ -1,5 +1,6 @@
 """What a replay runs, and what it stores."""
 
+import contextlib
 import json
 import os
 import pty
@@ -15,6 +16,19 @@ from harness.terminal import ScreenTest
 from .sources import PLACE, ReplayTest, bash, chat_log, claude_log, codex_log, remark
 
 TOKEN = "ghp_" + "a1B2" * 9
+
+
+def drain(terminal):
+    """All that was written to a terminal whose other end is closed. Closes this end too."""
+    shown = b""
+    with open(terminal, "rb", buffering=0) as screen, contextlib.suppress(OSError):
+        while piece := screen.read(4096):
+            shown += piece
+    return shown
+
+
+def patch(*body):
+    return "\n".join(("*** Begin Patch", *body, "*** End Patch"))
 
 
 class Calls(ReplayTest):
@@ -62,9 +76,6 @@ class Calls(ReplayTest):
         self.assertEqual((self.workspace / "notes.txt").read_text(), "one\ntwo\nthree\n")
 
     def test_codex_starts_afresh_and_applies_patches(self):
-        def patch(*body):
-            return "\n".join(("*** Begin Patch", *body, "*** End Patch"))
-
         def said(output):
             return f"Chunk ID: 1\nProcess exited with code 0\nOutput:\n{output}"
 
@@ -89,6 +100,19 @@ class Calls(ReplayTest):
         self.assertTrue(steps[5]["result"].endswith("return 2\nit's new\n"))
         self.assertIn("cut", remark(steps[6])["text"])
         self.assertEqual([step["findings"] for step in steps], [[]] * 8)
+
+    def test_a_patch_may_append_first_and_name_a_file_twice(self):
+        self.write("workspace/a", "1\n2\n")
+        self.write("workspace/b", "1\n2\n")
+        steps = self.replay(codex_log([
+            ("apply_patch", patch("*** Update File: a", "@@", "+3", "@@", "-1", "+one"), ""),
+            ("apply_patch", patch("*** Update File: b", "@@", "-2", "+two",
+                                  "*** Update File: b", "@@", "-1", "+one"), ""),
+            ("apply_patch", patch("*** Delete File: b", "*** Update File: b", "@@", "+3"), ""),
+            ("exec_command", {"cmd": "cat a b"}, ""),
+        ]))
+        self.assertIn("has removed it", steps[2]["result"])
+        self.assertEqual(steps[3]["result"].split(), ["one", "2", "3", "one", "two"])
 
     def test_a_kept_shell_has_its_state_and_is_started_again(self):
         def run(command, output=""):
@@ -218,8 +242,7 @@ class Command(ReplayTest):
             done = subprocess.run([harness.PROGRAM, "replay", source], env=self.environment,
                                   stdin=theirs, stdout=theirs, stderr=theirs, timeout=300)
             os.close(theirs)
-            self.assertIn(b"echo '\\x1b[2Jhi'", os.read(ours, 4096))
-            os.close(ours)
+            self.assertIn(b"echo '\\x1b[2Jhi'", drain(ours))
             self.assertEqual((done.returncode, len(self.json("list"))), (status, count))
 
     def test_what_cannot_be_had_is_refused(self):
@@ -234,13 +257,15 @@ class Command(ReplayTest):
         ):
             said = self.sysalibi("replay", source, "--yes", *words, status=status).stderr
             self.assertIn(reason, said)
+        elsewhere = self.load(claude_log([bash("true")], "t", "/usr/src/no-such-app"))
+        self.assertIn("give --root", self.sysalibi("replay", elsewhere, "--yes", status=1).stderr)
         done = subprocess.run(
             ["unshare", "-m", "sh", "-c", 'mount -t tmpfs none /sys/fs/cgroup && exec "$@"', "sh",
              harness.PROGRAM, "replay", source, "--yes", "--json"],
             env=self.environment, capture_output=True, text=True)
         self.assertEqual((done.returncode, json.loads(done.stdout)), (1, []))
         self.assertIn("cannot be limited", done.stderr)
-        self.assertEqual(len(self.json("list")), 1)
+        self.assertEqual(len(self.json("list")), 2)
 
 
 class Screen(ReplayTest, ScreenTest):

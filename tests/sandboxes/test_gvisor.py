@@ -98,6 +98,14 @@ class RecordTest(GvisorTest):
         self.confine("exit 128", status=128)
         self.sysalibi(*self.recording(), "no-such-program", status=127)
 
+    def test_output_to_a_file_overwrites_nothing(self):
+        with open(self.folder / "log", "w") as log:
+            print("before", file=log, flush=True)
+            recorder = self.launch(harness.PROGRAM, *self.recording(), "sh", "-c",
+                                   "echo out; echo err >&2; echo more", stdout=log, stderr=log)
+            self.assertEqual(recorder.wait(300), 0)
+        self.assertRegex((self.folder / "log").read_text(), "^before\nout\nerr\nmore\nsysalibi: ")
+
     def test_a_signal_reaches_the_command(self):
         recorder = self.launch(harness.PROGRAM, *self.recording(), "sh", "-c",
                                "trap 'exit 5' TERM; echo ready; sleep 600 & wait",

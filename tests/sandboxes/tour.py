@@ -57,10 +57,18 @@ def run_programs():
     thread = threading.Thread(target=os.mkdir, args=["by-thread"])
     thread.start()
     thread.join()
+
+
+def meddle():
+    """A signal is told as its call returns, so the child must not end before it is let to."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    awaited, leave = os.pipe()
     if not (child := os.fork()):
-        signal.pause()
+        os.read(awaited, 1)
+        os.kill(os.getpid(), signal.SIGKILL)
     libc.ptrace(SEIZE, child, 0, 0)
-    signal.pidfd_send_signal(os.pidfd_open(child), signal.SIGKILL)
+    signal.pidfd_send_signal(os.pidfd_open(child), signal.SIGTERM)
+    os.write(leave, b".")
     os.wait()
 
 
@@ -92,5 +100,6 @@ os.chdir("tour")
 assert libc.unshare(NEW_MOUNT | NEW_UTS | NEW_NET) == 0
 change_files()
 run_programs()
+meddle()
 change_mounts()
 talk()

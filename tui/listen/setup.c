@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "bpf/sandbox/sandbox.h"
+#include "bpf/sandbox/programs.h"
 #include "tui/cli/output.h"
 
 #define RUNTIME "runsc-sysalibi"
@@ -36,15 +36,11 @@ static json_t *list_flags(const struct gvisor_port *port)
 
 static json_t *describe_docker(const struct gvisor_port *port)
 {
-    struct buf path = {0};
-    struct error ignored;
-    bool is_found = sandbox_find_program("runsc", "runsc", &path, &ignored);
-    json_t *daemon =
-        json_pack("{s{s{ss so}}}", "runtimes", RUNTIME, "path",
-                  is_found ? buf_text(&path) : "runsc", "runtimeArgs", list_flags(port));
+    char path[PATH_MAX];
+    bool is_found = sandbox_find_program("runsc", "runsc", path, &(struct error){0});
 
-    buf_free(&path);
-    return daemon;
+    return json_pack("{s{s{ss so}}}", "runtimes", RUNTIME, "path", is_found ? path : "runsc",
+                     "runtimeArgs", list_flags(port));
 }
 
 static json_t *describe_shim(const struct gvisor_port *port)

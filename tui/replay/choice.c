@@ -5,16 +5,6 @@
 #include "core/replay/action.h"
 #include "tui/cli/choose.h"
 
-static bool add_key(struct key_list *keys, int64_t key, struct error *err)
-{
-    int64_t *slot = ARRAY_PUSH(keys);
-
-    if (!slot)
-        return fail_memory(err);
-    *slot = key;
-    return true;
-}
-
 static bool consider(struct choice *choice, const struct stored_trajectory *stored, bool is_named,
                      struct casefile *cf, bool again, struct error *err)
 {
@@ -29,8 +19,9 @@ static bool consider(struct choice *choice, const struct stored_trajectory *stor
     if (!case_find_replays(cf, stored->id, &replays, err))
         return false;
     if (again || replays.count == 0)
-        return add_key(&choice->sources, stored->key, err);
-    choice->done++;
+        choice->sources.items[choice->sources.count++] = stored->key;
+    else
+        choice->done++;
     return true;
 }
 
@@ -39,7 +30,8 @@ bool choice_make(struct choice *choice, const struct invocation *call, struct ca
 {
     struct chosen chosen = {0};
     bool is_named = call->operand_count > 0;
-    bool ok = choose_trajectories(call, cf, &chosen, err);
+    bool ok = choose_trajectories(call, cf, &chosen, err) &&
+              (ARRAY_RESERVE(&choice->sources, chosen.keys.count) || fail_memory(err));
 
     choice->is_bad_usage = chosen.is_bad_usage;
     for (size_t i = 0; ok && i < chosen.keys.count; i++) {

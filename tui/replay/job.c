@@ -78,10 +78,22 @@ static bool set_up(struct job *job, struct error *err)
     return theatre->masker && hide_private_files(job, err);
 }
 
+static bool is_missing_from_system(const char *path)
+{
+    return (path_within(path, "/usr") || path_within(path, "/etc")) && access(path, F_OK) != 0;
+}
+
 static bool place_folders(struct job *job, const struct source *source, struct error *err)
 {
-    if (job->theatre.settings->sources[LAYER_WORKSPACE] && text_equal(source->workspace, "/"))
+    const char *const *given = job->theatre.settings->sources;
+
+    if (given[LAYER_WORKSPACE] && text_equal(source->workspace, "/"))
         return fail(err, "its workspace is /, which takes --root and no --workspace");
+    if (!given[LAYER_ROOT] && is_missing_from_system(source->workspace))
+        return fail(
+            err,
+            "its workspace, %s, cannot be made in this machine's read-only system: give --root",
+            source->workspace);
     return (snprintf(job->order.workspace, PATH_MAX, "%s", source->workspace) < PATH_MAX &&
             snprintf(job->order.home, PATH_MAX, "%s", source->home) < PATH_MAX) ||
            fail(err, "the path of its workspace or home is too long");

@@ -79,6 +79,7 @@ static bool write_file(const char *path, struct bytes text)
     int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | OPEN_FLAGS, 0666);
     if (file < 0)
         return false;
+    /* Not write_all, which would wait for ever on a named pipe that is full. */
     for (ssize_t put; text.size > 0 && (put = write(file, text.data, text.size)) > 0;)
         text = (struct bytes){text.data + put, text.size - (size_t)put};
 

@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/pidfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bpf/sandbox/jail.h"
+#include "bpf/sandbox/programs.h"
 #include "core/base/clock.h"
 #include "core/base/spawn.h"
 #include "core/base/strings.h"
@@ -27,7 +27,6 @@
 #define ARGUMENT_LIMIT (128 * KIB) /* the kernel's */
 #define READ_SIZE (64 * KIB)
 #define EXIT_CANNOT_RUN 126
-#define EXIT_SIGNALLED 128
 
 enum {
     WAIT_EXIT,
@@ -63,7 +62,7 @@ static void become_shell(const char *home, const char *script, int input, int ou
     char home_variable[PATH_MAX + sizeof "HOME="];
     const char *const argv[] = {path_leaf(program), script ? "-c" : NULL, script, NULL};
     const char *const environment[] = {
-        home_variable, ("PATH=" JAIL_PATH), "LANG=C.UTF-8", "TERM=dumb", "USER=nobody", NULL,
+        home_variable, ("PATH=" SYSTEM_PATH), "LANG=C.UTF-8", "TERM=dumb", "USER=nobody", NULL,
     };
 
     snprintf(home_variable, sizeof home_variable, "HOME=%s", home);
@@ -98,7 +97,7 @@ static bool start(struct shells *shells, struct shell *shell, const char *script
     if (shell->pid == 0)
         become_shell(shells->home, script, script ? STDIN_FILENO : input, output, report);
     if (shell->pid > 0)
-        shell->exited = (int)syscall(SYS_pidfd_open, shell->pid, 0);
+        shell->exited = pidfd_open(shell->pid, 0);
 
     int error = errno;
     close_open(input);
@@ -150,7 +149,10 @@ static bool is_whole(const struct buf *report)
     return strlen(buf_text(report)) < report->size;
 }
 
-/* Types the script, if any, and collects until the shell ends, or a kept one reports. */
+/*
+ * Types the script, if any, and collects. Returns false when a kept shell has reported, and true
+ * when the shell has ended or its time is up.
+ */
 static bool attend(struct shells *shells, struct shell *shell, struct bytes script,
                    int64_t deadline_ns, struct buf *report, struct answer *answer)
 {
@@ -203,7 +205,7 @@ static int wait_for_exit(const struct shell *shell, bool kills)
     waitpid(shell->pid, &status, 0);
     if (kills)
         wait_for_group(shell->pid);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL_BASE + WTERMSIG(status);
 }
 
 static void see_through(struct shells *shells, struct shell *shell, struct bytes script,

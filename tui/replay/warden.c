@@ -32,7 +32,7 @@ struct verdict {
 };
 
 /* A job that has gone is noticed at the next request. */
-static void send_verdict(int socket, struct verdict *verdict, int descriptor)
+static void send_verdict(int socket, const struct verdict *verdict, int descriptor)
 {
     parcel_send(socket, verdict, sizeof *verdict, descriptor);
 }

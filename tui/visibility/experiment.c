@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 #include "bpf/privilege.h"
+#include "bpf/sandbox/programs.h"
 #include "bpf/sandbox/run.h"
+#include "core/base/files.h"
 #include "core/base/folders.h"
 #include "core/base/strings.h"
 
@@ -75,7 +77,7 @@ static bool open_sandbox(struct bench *bench, const char *kernel, struct error *
     if (!bench->argv[0])
         return fail_errno(err, "cannot find this program's own file");
     bench->options[0] = configuration->option;
-    if (kernel && is_one_of("kernel", plan.kind->options ? plan.kind->options : NAMES("")))
+    if (kernel && plan.kind->options && is_one_of("kernel", plan.kind->options))
         bench->options[1] = arena_printf(&bench->arena, "kernel=%s", kernel);
     return sandbox_open(&bench->sandbox, &plan, lookout_take, &experiment->lookouts[FROM_INSIDE],
                         err);
@@ -150,17 +152,6 @@ static bool start_afresh(int stream, const char *path, struct error *err)
     return redirect(stream, path, O_WRONLY | O_CREAT | O_TRUNC, err);
 }
 
-/* With its line feed. Empty if there is none. */
-static void read_first_line(const char *path, char *line, int size)
-{
-    FILE *file = fopen(path, "re");
-
-    if (!file || !fgets(line, size, file))
-        *line = '\0';
-    if (file)
-        (void)fclose(file);
-}
-
 /* What the child did shows in what it printed, or in the events. */
 static bool run_child(struct bench *bench, void (*work)(const struct bench *), struct error *err)
 {
@@ -177,11 +168,11 @@ static bool run_child(struct bench *bench, void (*work)(const struct bench *), s
 static void print_version(const struct bench *bench)
 {
     const char *runtime = bench->experiment->configuration->runtime;
-    struct buf path = {0};
+    char path[PATH_MAX];
     struct error ignored;
 
-    if (runtime && sandbox_find_program(runtime, runtime, &path, &ignored))
-        execl(buf_text(&path), runtime, "--version", NULL);
+    if (runtime && sandbox_find_program(runtime, runtime, path, &ignored))
+        execl(path, runtime, "--version", NULL);
 }
 
 static bool note_version(struct bench *bench, struct error *err)
@@ -190,7 +181,7 @@ static bool note_version(struct bench *bench, struct error *err)
 
     if (!start_afresh(STDOUT_FILENO, bench->output, err) || !run_child(bench, print_version, err))
         return false;
-    read_first_line(bench->output, version, sizeof bench->experiment->runtime);
+    read_small_file(bench->output, version, sizeof bench->experiment->runtime);
     version[strcspn(version, "\n")] = '\0';
     return true;
 }
@@ -209,6 +200,8 @@ static void end_sandbox(int number)
     has_timed_out = true;
     if (running->launcher_pid > 0)
         kill(running->launcher_pid, SIGKILL);
+    else
+        alarm(1); /* it is still being started */
 }
 
 /* The end of the parent, as by Ctrl-C, rings the alarm too: this process stays to clean up. */
@@ -234,10 +227,10 @@ static bool read_report(const struct bench *bench, struct error *err)
 {
     char line[512];
 
-    read_first_line(bench->output, line, sizeof line);
+    read_small_file(bench->output, line, sizeof line);
     if (operations_read_report(line, &bench->experiment->report))
         return true;
-    read_first_line(bench->complaints, line, sizeof line);
+    read_small_file(bench->complaints, line, sizeof line);
     return fail(err, "the operations did not run to their end%s%.*s", *line ? ": " : "",
                 (int)strcspn(line, "\n"), line);
 }

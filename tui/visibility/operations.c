@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bpf/sandbox/insist.h"
 #include "core/base/files.h"
 #include "core/base/strings.h"
 
@@ -275,14 +276,6 @@ bool operations_plant(struct markers *markers, const char *workspace, const char
            plant_marker(&markers->closing, &bracket, brackets, err) &&
            plant_file(workspace, MARKERS_FILE,
                       (struct bytes){(const char *)markers, sizeof *markers}, S_IRUSR, err);
-}
-
-static void insist(bool done, const char *what)
-{
-    if (done)
-        return;
-    (void)fprintf(stderr, "cannot %s: %s\n", what, strerror(errno));
-    _exit(EXIT_FAILURE);
 }
 
 static bool start_listener(struct deed *deed, int type)

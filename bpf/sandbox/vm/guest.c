@@ -1,6 +1,5 @@
 #include "bpf/sandbox/vm/guest.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pty.h>
@@ -14,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bpf/sandbox/insist.h"
 #include "bpf/sandbox/vm/console.h"
 #include "core/base/buf.h"
 
@@ -30,15 +30,6 @@ static struct guest {
     pid_t collector;
     struct buf input; /* that the command has yet to take */
 } guest;
-
-/* The kernel then panics, which ends the machine, and the host shows what was printed. */
-static void insist(bool done, const char *what)
-{
-    if (done)
-        return;
-    fprintf(stderr, "cannot %s: %s\n", what, strerror(errno));
-    _exit(EXIT_FAILURE);
-}
 
 static char **read_texts(char **texts, size_t count)
 {

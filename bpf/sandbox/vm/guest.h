@@ -24,6 +24,6 @@ struct guest_orders {
 
 /*
  * Relays the console until the collector ends. Returns only in the child that is to be the
- * collector, with the words to run.
+ * collector, with the words to run. If it fails, the kernel panics, which ends the machine.
  */
 char **guest_run(void);

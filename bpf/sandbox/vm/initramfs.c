@@ -159,23 +159,14 @@ static bool add_plan(int archive, const struct machine *machine, struct error *e
     return add_buffer(archive, "plan", &plan, err);
 }
 
-static uint32_t add_texts(struct buf *out, const char *const *texts)
-{
-    uint32_t count = 0;
-
-    for (; texts[count]; count++)
-        buf_add(out, texts[count], strlen(texts[count]) + 1);
-    return count;
-}
-
 /* As the collector's flags. Returns how many words they are. */
 static uint32_t add_policy(struct buf *out, const struct policy *policy)
 {
-    uint32_t count = policy && policy->report_only ? add_texts(out, NAMES("--report-only")) : 0;
+    uint32_t count = policy && policy->report_only ? pack_words(out, NAMES("--report-only")) : 0;
 
     for (size_t i = 0; policy && i < policy->count; i++) {
         buf_add_text(out, "--");
-        count += add_texts(out, NAMES(policy->items[i].word, policy->items[i].target));
+        count += pack_words(out, NAMES(policy->items[i].word, policy->items[i].target));
     }
     return count;
 }
@@ -193,13 +184,13 @@ static bool add_orders(int archive, const struct machine *machine, struct error 
     snprintf(user, sizeof user, "%u:%u", orders.uid, orders.gid);
     memcpy(orders.is_terminal, machine->is_terminal, sizeof orders.is_terminal);
     buf_add(&out, &orders, sizeof orders);
-    add_texts(&out, NAMES(machine->sandbox->workspace));
+    pack_words(&out, NAMES(machine->sandbox->workspace));
     orders.word_count =
-        add_texts(&out, NAMES("collect", "--to", (GUEST_PORT(GUEST_EVENTS_PORT)), "--user", user));
+        pack_words(&out, NAMES("collect", "--to", (GUEST_PORT(GUEST_EVENTS_PORT)), "--user", user));
     orders.word_count += add_policy(&out, machine->sandbox->plan.policy);
-    orders.word_count += add_texts(&out, NAMES("--"));
-    orders.word_count += add_texts(&out, (const char *const *)machine->sandbox->plan.argv);
-    orders.variable_count = add_texts(&out, (const char *const *)machine->sandbox->environment);
+    orders.word_count += pack_words(&out, NAMES("--"));
+    orders.word_count += pack_words(&out, (const char *const *)machine->sandbox->plan.argv);
+    orders.variable_count = pack_words(&out, (const char *const *)machine->sandbox->environment);
     if (!out.failed)
         memcpy(out.data, &orders, sizeof orders);
     return add_buffer(archive, "orders", &out, err);

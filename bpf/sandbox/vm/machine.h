@@ -30,8 +30,9 @@ struct machine {
     struct sandbox *sandbox;
     enum passage *passages; /* one for each mount */
     struct guest_kernel kernel;
-    const char *qemu, *busybox, *collector;
-    const char *server; /* virtiofsd or mke2fs, if the workspace needs one */
+    const char *collector;
+    char qemu[PATH_MAX], busybox[PATH_MAX];
+    char server[PATH_MAX]; /* virtiofsd or mke2fs, if the workspace needs one */
     long memory_mib, processors;
     bool uses_kvm, runs_as_root;
     bool is_terminal[3]; /* for each standard stream */

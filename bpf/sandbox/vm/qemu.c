@@ -18,8 +18,7 @@
 /* A panic ends the machine. */
 #define KERNEL_LINE "console=ttyS0 loglevel=1 panic=-1 reboot=t cryptomgr.notests"
 
-/* Emulation has no speculation to defend against, and on a busy host it misjudges the TSC's rate.
- */
+/* Emulation has no speculation to defend against, and a busy host skews its TSC's rate. */
 #define EMULATED_LINE KERNEL_LINE " mitigations=off no_timer_check noreplace-smp clocksource=hpet"
 
 static const char *const *const on_kvm =
