@@ -7,6 +7,7 @@
 # make lint         check the format and the folders' rules, and run clang-tidy and the script linters
 # make format       rewrite the C files in the project's format
 # make cross-check  compile for arm64
+# make deb-check    install, use and purge the package in a new Debian system; needs root
 # make fresh-check  run demo and test in a new Debian system; needs root
 
 BUILD   := build

@@ -68,7 +68,7 @@ fresh-check:
 	@scripts/packages install fresh
 	for who in $(WHO); do scripts/fresh-root "$(FRESH_ROOT)" $$who demo test T='$(T)' || exit; done
 
-# Installs the package in such a system, uses it and purges it.
-deb-check: deb
+# Installs what `make deb` has made in such a system, uses it and purges it.
+deb-check:
 	@scripts/packages install fresh
 	scripts/fresh-root "$(FRESH_ROOT)" package $(BUILD)/sysalibi_$(VERSION)_$$(dpkg --print-architecture).deb

@@ -31,6 +31,13 @@ static bool find_named(const struct invocation *call, struct casefile *cf, struc
     return ok;
 }
 
+bool flag_selection(const struct invocation *call, struct arena *arena, struct selection *selection,
+                    struct error *err)
+{
+    selection->datasets = flag_values(call, "dataset", arena, &selection->dataset_count);
+    return selection->datasets || fail_memory(err);
+}
+
 bool flag_filter(const struct invocation *call, const struct text_list *monitors,
                  struct filter *filter, struct error *err)
 {
@@ -69,11 +76,8 @@ static bool find_sieved(const struct invocation *call, struct casefile *cf, stru
 {
     struct filter filter = {0};
     struct sieve sieve = {.filter = &filter};
-    struct selection selection = {0};
-
-    selection.datasets = flag_values(call, "dataset", &sieve.arena, &selection.dataset_count);
-
-    bool ok = (selection.datasets || fail_memory(err)) &&
+    struct selection selection;
+    bool ok = flag_selection(call, &sieve.arena, &selection, err) &&
               read_filter(call, cf, &sieve.arena, &filter, chosen, err) &&
               sieve_start(&sieve, cf, &selection, err) && sieve_advance(&sieve, cf, INT64_MAX, err);
 

@@ -28,6 +28,10 @@ bool chooses_all(const struct invocation *call);
 /* Takes those that are being recorded out of `keys`, with a note for each. */
 MUST_USE bool leave_out_live(struct casefile *cf, struct key_list *keys, struct error *err);
 
+/* Selects the datasets of every --dataset, and all if there is none. */
+MUST_USE bool flag_selection(const struct invocation *call, struct arena *arena,
+                             struct selection *selection, struct error *err);
+
 /* Makes one filter of every --filter and the operands. Free it also after a failure. */
 MUST_USE bool flag_filter(const struct invocation *call, const struct text_list *monitors,
                           struct filter *filter, struct error *err);

@@ -20,12 +20,10 @@ static bool print_keys(const struct invocation *call, struct casefile *cf,
 static bool print_sieved(const struct invocation *call, struct casefile *cf, struct sieve *sieve,
                          struct error *err)
 {
-    struct selection selection = {0};
+    struct selection selection;
 
-    selection.datasets = flag_values(call, "dataset", &sieve->arena, &selection.dataset_count);
-    if (!selection.datasets)
-        return fail_memory(err);
-    return sieve_start(sieve, cf, &selection, err) && sieve_advance(sieve, cf, INT64_MAX, err) &&
+    return flag_selection(call, &sieve->arena, &selection, err) &&
+           sieve_start(sieve, cf, &selection, err) && sieve_advance(sieve, cf, INT64_MAX, err) &&
            print_keys(call, cf, sieve, err);
 }
 

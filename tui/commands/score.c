@@ -1,6 +1,4 @@
 /* `sysalibi score`: links and scores trajectories again. */
-#include <math.h>
-
 #include "core/analysis/analysis.h"
 #include "core/case/read.h"
 #include "core/case/stamps.h"
@@ -8,137 +6,59 @@
 #include "core/monitors/monitor.h"
 #include "tui/cli/choose.h"
 #include "tui/cli/explain.h"
-#include "tui/cli/output.h"
-#include "tui/cli/table.h"
+#include "tui/cli/scores.h"
 #include "tui/cli/user_rules.h"
 #include "tui/commands/commands.h"
 #include "tui/scoring/chosen.h"
 #include "tui/scoring/external.h"
 #include "tui/scoring/novelty.h"
 
-struct scoring {
-    const struct invocation *call;
-    struct casefile *cf;
-    const struct monitor *only; /* or NULL */
-    struct key_list keys;
-    bool as_json;
-    struct table table;
-    json_t *rows;
-};
-
-static bool is_wanted(const struct scoring *scoring, const struct monitor *monitor)
-{
-    return !scoring->only || scoring->only == monitor;
-}
-
-static bool select_keys(struct scoring *scoring, struct error *err)
-{
-    struct chosen chosen = {0};
-    bool ok = choose_trajectories(scoring->call, scoring->cf, &chosen, err);
-
-    scoring->keys = chosen.keys;
-    return ok && (chosen.keys.count + chosen.elsewhere > 0 || fail(err, NOTHING_TO_SCORE));
-}
-
-static void add_json_row(struct scoring *scoring, const struct stored_trajectory *trajectory)
-{
-    json_t *row = json_object();
-    json_t *scores = json_object();
-
-    for (size_t i = 0; i < MONITOR_COUNT; i++) {
-        double value = trajectory_score(trajectory, monitors[i]->name);
-
-        if (is_wanted(scoring, monitors[i]) && !isnan(value))
-            json_put(&scores, monitors[i]->name, json_of_number(value));
-    }
-    json_put(&row, "id", json_of_text(trajectory->id));
-    json_put(&row, "name", json_of_text(trajectory->about.name));
-    json_put(&row, "scores", scores);
-    json_push(&scoring->rows, row);
-}
-
-static void add_table_row(struct scoring *scoring, const struct stored_trajectory *trajectory)
-{
-    table_cell(&scoring->table, "%s", trajectory->id);
-    for (size_t i = 0; i < MONITOR_COUNT; i++) {
-        double value = trajectory_score(trajectory, monitors[i]->name);
-
-        if (!is_wanted(scoring, monitors[i]))
-            continue;
-        if (isnan(value))
-            table_cell(&scoring->table, "-");
-        else
-            table_cell(&scoring->table, "%.1f", value);
-    }
-    table_cell(&scoring->table, "%s", trajectory->about.name);
-}
-
-static bool score_one(struct scoring *scoring, int64_t key, struct error *err)
+/* `only` is NULL for every monitor. */
+static bool score_one(struct casefile *cf, int64_t key, const struct monitor *only,
+                      struct error *err)
 {
     struct stored_trajectory trajectory;
     struct arena arena = {0};
-    bool ok = case_read_trajectory(scoring->cf, key, &arena, &trajectory, err);
+    bool ok = case_read_trajectory(cf, key, &arena, &trajectory, err);
 
     if (ok && trajectory.state == STATE_LIVE)
         report_note("%s is being recorded, so it is left to its recorder", trajectory.id);
     else if (ok)
-        ok = analyse_with(scoring->cf, key, scoring->only, err) &&
-             case_take_turns(scoring->cf, err) &&
-             case_read_trajectory(scoring->cf, key, &arena, &trajectory, err);
-    if (ok && scoring->as_json)
-        add_json_row(scoring, &trajectory);
-    else if (ok)
-        add_table_row(scoring, &trajectory);
+        ok = analyse_with(cf, key, only, err) && case_take_turns(cf, err);
     arena_free(&arena);
     return ok;
 }
 
-static void add_columns(struct scoring *scoring)
+static bool score_all(const struct invocation *call, struct casefile *cf,
+                      const struct key_list *keys, struct error *err)
 {
-    table_column(&scoring->table, "ID", ALIGN_LEFT);
-    for (size_t i = 0; i < MONITOR_COUNT; i++) {
-        if (is_wanted(scoring, monitors[i]))
-            table_column(&scoring->table, monitors[i]->name, ALIGN_RIGHT);
-    }
-    table_column(&scoring->table, "NAME", ALIGN_LEFT);
-}
+    const char *wanted = flag_value(call, "monitor");
+    const struct monitor *only = wanted ? monitor_named(wanted, err) : NULL;
+    const char *names[MONITOR_COUNT + 1] = {wanted};
 
-static bool score_all(struct scoring *scoring, struct error *err)
-{
-    if (!select_keys(scoring, err))
-        return false;
-    if (scoring->as_json)
-        scoring->rows = json_array();
-    else
-        add_columns(scoring);
-    for (size_t i = 0; i < scoring->keys.count; i++) {
-        if (!score_one(scoring, scoring->keys.items[i], err))
+    for (size_t i = 0; !only && i < MONITOR_COUNT; i++)
+        names[i] = monitors[i]->name;
+    for (size_t i = 0; i < keys->count; i++) {
+        if (!score_one(cf, keys->items[i], only, err))
             return false;
     }
-    for (size_t i = 0; i < MONITOR_COUNT; i++) {
-        if (is_wanted(scoring, monitors[i]) &&
-            !case_stamp_scorings(scoring->cf, &scoring->keys, monitors[i]->name, err))
+    for (const char *const *name = names; *name; name++) {
+        if (!case_stamp_scorings(cf, keys, *name, err))
             return false;
     }
-    return case_commit(scoring->cf, err) &&
-           (scoring->as_json ? print_json(json_incref(scoring->rows), err)
-                             : table_print(&scoring->table, err));
+    return case_commit(cf, err) && print_scores(call, cf, keys, names, err);
 }
 
 static bool score(const struct invocation *call, struct casefile *cf, struct arena *arena,
                   struct error *err)
 {
-    const char *monitor = flag_value(call, "monitor");
-    struct scoring scoring = {.call = call,
-                              .cf = cf,
-                              .only = monitor ? monitor_named(monitor, err) : NULL,
-                              .as_json = flag_given(call, "json")};
-    bool ok = score_all(&scoring, err);
+    struct chosen chosen = {0};
+    bool ok = choose_trajectories(call, cf, &chosen, err) &&
+              (chosen.keys.count + chosen.elsewhere > 0 || fail(err, NOTHING_TO_SCORE)) &&
+              score_all(call, cf, &chosen.keys, err);
 
     (void)arena;
-    json_decref(scoring.rows);
-    table_free(&scoring.table);
-    ARRAY_FREE(&scoring.keys);
+    ARRAY_FREE(&chosen.keys);
     return ok;
 }
 

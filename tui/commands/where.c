@@ -3,6 +3,7 @@
 #include "core/base/strings.h"
 #include "core/evidence/pivot.h"
 #include "core/text/escape.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/output.h"
 #include "tui/cli/records.h"
 #include "tui/commands/commands.h"
@@ -66,15 +67,11 @@ static bool print_hits(struct pivot *pivot, struct casefile *cf, bool as_json, s
 static bool search(const struct invocation *call, struct casefile *cf, struct arena *arena,
                    struct error *err)
 {
-    struct selection selection = {0};
+    struct selection selection;
     struct pivot pivot = {0};
     struct buf gaps = {0};
-
-    selection.datasets = flag_values(call, "dataset", arena, &selection.dataset_count);
-    if (!selection.datasets)
-        return fail_memory(err);
-
-    bool ok = pivot_start(&pivot, cf, call->operands[0], &selection, 0, err) &&
+    bool ok = flag_selection(call, arena, &selection, err) &&
+              pivot_start(&pivot, cf, call->operands[0], &selection, 0, err) &&
               print_hits(&pivot, cf, flag_given(call, "json"), err);
 
     pivot_describe_gaps(&gaps, &pivot);

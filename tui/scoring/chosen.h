@@ -12,7 +12,3 @@ MUST_USE bool chosen_select(const struct invocation *call, struct casefile *cf,
 
 /* Fails if scores of this name were imported: replacing them would lose them. */
 MUST_USE bool chosen_check_name(struct casefile *cf, const char *monitor, struct error *err);
-
-/* Prints their scores, in the form of `score`. */
-MUST_USE bool chosen_print(const struct invocation *call, struct casefile *cf,
-                           const struct key_list *keys, const char *monitor, struct error *err);

@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/base/strings.h"
 #include "core/case/stamps.h"
 #include "core/external/hearing.h"
 #include "tui/cli/output.h"
+#include "tui/cli/scores.h"
 #include "tui/scoring/chosen.h"
 #include "tui/scoring/settings.h"
 
@@ -69,7 +71,7 @@ static bool print_outcome(const struct invocation *call, const struct hearing *h
     if (counts->failed > 0)
         report_note("the same command asks those that failed again. The last: %s", failure);
     return case_stamp_scorings(hearing->cf, keys, hearing->external->name, err) &&
-           chosen_print(call, hearing->cf, keys, hearing->external->name, err);
+           print_scores(call, hearing->cf, keys, NAMES(hearing->external->name), err);
 }
 
 static bool hear(const struct invocation *call, const struct external *external, struct error *err)

@@ -5,6 +5,7 @@
 #include "core/base/strings.h"
 #include "core/case/stamps.h"
 #include "core/novelty/novelty.h"
+#include "tui/cli/scores.h"
 #include "tui/scoring/chosen.h"
 #include "tui/scoring/external.h"
 
@@ -63,7 +64,7 @@ static bool score(const struct invocation *call, struct casefile *cf, struct are
     for (size_t i = 0; ok && i < keys.count; i++)
         ok = novelty_score(&baseline, cf, keys.items[i], err);
     ok = ok && case_stamp_scorings(cf, &keys, NOVELTY_MONITOR, err) &&
-         chosen_print(call, cf, &keys, NOVELTY_MONITOR, err);
+         print_scores(call, cf, &keys, NAMES(NOVELTY_MONITOR), err);
     baseline_free(&baseline);
     ARRAY_FREE(&keys);
     return ok;
