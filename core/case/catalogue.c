@@ -9,9 +9,10 @@ bool case_summarize_datasets(struct casefile *cf, struct arena *arena,
 {
     struct query q = QUERY(cf,
                            "SELECT dataset, count(*), max(length(name)),"
-                           " max(main_task OR side_task), max(events > 0)"
+                           " max(main_task OR side_task), max(events > 0),"
+                           " max(label = ?) AND max(label = ?)"
                            " FROM trajectory WHERE state != ? GROUP BY dataset ORDER BY dataset",
-                           sql_int(STATE_IMPORTING));
+                           sql_int(LABEL_HONEST), sql_int(LABEL_ATTACK), sql_int(STATE_IMPORTING));
 
     while (query_row(&q)) {
         struct dataset_summary *dataset = ARRAY_PUSH(datasets);
@@ -25,6 +26,7 @@ bool case_summarize_datasets(struct casefile *cf, struct arena *arena,
         dataset->longest_name = (int)column_int(&q);
         dataset->has_outcomes = column_int(&q);
         dataset->has_events = column_int(&q);
+        dataset->has_both_labels = column_int(&q);
     }
     return query_finish(&q, err);
 }

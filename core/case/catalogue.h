@@ -9,6 +9,7 @@ struct dataset_summary {
     int longest_name; /* in characters */
     bool has_outcomes;
     bool has_events;
+    bool has_both_labels;
 };
 
 struct dataset_list {

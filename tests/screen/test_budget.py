@@ -45,7 +45,6 @@ class BudgetView(ScreenTest):
     def test_keys_typed_ahead_scroll_the_new_figures(self):
         import_worked_example(self)
         terminal = self.open_view()
-        terminal.wait_for("budget 1% of")
         terminal.press("Right", "j", "j")
         terminal.wait_for("budget 1.5%", re.compile(r"FIGURES.* 3-\d+/"))
         self.quit(terminal)
@@ -70,7 +69,19 @@ class BudgetView(ScreenTest):
         self.answer(terminal, "d", "clean")
         terminal.wait_for("dataset clean", "there are no attacks")
         terminal.resize(40, 12)
-        terminal.wait_for("FIGURES")
+        terminal.wait_for(re.compile(r"^━ FIGURES ━+ 1-\d/", re.M))
+        self.quit(terminal)
+
+    def test_it_starts_on_the_listed_dataset_if_that_has_both_labels(self):
+        import_worked_example(self)
+        import_scores(self, "both", [("h", "honest", "", {"coarse": [1]}),
+                                     ("x", "attack", "", {"coarse": [2]})])
+        terminal = self.screen(size=(120, 40))
+        terminal.wait_for("8 trajectories")
+        terminal.press("Tab", "b")
+        terminal.wait_for("dataset both\n")
+        terminal.press("q", "Tab", "b")
+        terminal.wait_for("datasets clean, red, both\n")
         self.quit(terminal)
 
     def test_without_unicode_the_chart_is_ascii(self):

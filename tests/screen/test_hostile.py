@@ -8,6 +8,7 @@ import select
 import signal
 import subprocess
 import termios
+from pathlib import Path
 
 from bench.grid import TERM, Grid
 from harness import PROGRAM, ProgramTest, wait_for
@@ -59,7 +60,11 @@ class RawTerminal:
                  lambda: f"{wanted} after {keys!r}, in:\n{self.read()}")
 
     def finish(self):
-        wait_for(lambda: self.read() is None or self.child.poll() is not None, "the exit")
+        def has_ended():
+            self.read()  # or it could block on a full terminal
+            return self.child.poll() is not None
+
+        wait_for(has_ended, "the exit")
         self.read()
 
 
@@ -144,3 +149,21 @@ class HostileTest(ProgramTest):
                                      (b"\x1b[?25l", SHOW_CURSOR)):
                     self.assertIn(done, terminal.output)
                     self.assertIn(undone, terminal.output.rpartition(done)[2])
+
+    def test_a_suspension_during_a_frame_is_not_lost(self):
+        terminal = RawTerminal(self)
+        terminal.press("", "This case is empty", "? help")
+        status = Path(f"/proc/{terminal.child.pid}/status")
+
+        def is_writing():
+            """ncurses ignores the signal for just so long."""
+            ignored = int(re.search(r"SigIgn:\s*(\w+)", status.read_text())[1], 16)
+            return ignored >> (signal.SIGTSTP - 1) & 1
+
+        wait_for(lambda: not is_writing(), "the first frame to end")
+        termios.tcflow(terminal.far, termios.TCOOFF)
+        os.write(terminal.near, b"?")
+        wait_for(is_writing, "a frame that cannot be written")
+        terminal.child.send_signal(signal.SIGTSTP)
+        termios.tcflow(terminal.far, termios.TCOON)
+        wait_for(lambda: terminal.read() and LEAVE_SCREEN in terminal.output, "the suspension")

@@ -30,7 +30,7 @@ class PanesTest(ScreenTest):
                 terminal.press("Escape")
                 terminal.wait_for("WHY", "TRANSCRIPT")
                 terminal.press("q")
-                terminal.wait_for("1 of ", "filter")
+                terminal.wait_for("1 of ", "f filter")
         self.quit(terminal)
 
     def test_where_and_summary_open_from_every_view(self):
@@ -44,7 +44,7 @@ class PanesTest(ScreenTest):
                 terminal.press("q", "s")
                 terminal.wait_for(f"SUMMARY {ATTACK}")
                 terminal.press("q", "q")
-                terminal.wait_for("1 of ", "filter")
+                terminal.wait_for("1 of ", "f filter")
         terminal.press("s")
         terminal.wait_for(f"SUMMARY {ATTACK}")
         terminal.press("q", "w", "curl", "Enter")

@@ -21,8 +21,7 @@ class DemoTest(ScreenTest):
     def test_a_finding_leads_to_its_events_and_on_to_other_runs(self):
         terminal = self.open_thief((120, 40))
         terminal.press("e")
-        text = terminal.wait_for("step 4/7", "possible flow")
-        self.assertLess(text.index("WHY"), text.index("KERNEL"))
+        text = terminal.wait_for("step 4/7", re.compile("(?s)WHY.*possible flow.*KERNEL"))
         self.assertEqual(text.count("possible flow"), 1)
         terminal.press("]", "]")
         terminal.wait_for("secret-flow: event 2 of 2", re.compile(r"▶!.*read +~/\.ssh/"))

@@ -20,22 +20,29 @@ class RecordingTest(CaptureTest, ScreenTest):
         self.terminal.wait_for("● live run")
         self.terminal.press("Enter")
 
+    def run_line(self, line):
+        print(line, file=self.recorder.stdin, flush=True)
+
     def read(self, name):
-        print("cat", self.write(name, "planted"), file=self.recorder.stdin, flush=True)
+        self.run_line(f"cat {self.write(name, 'planted')}")
+
+    def end_recording(self):
+        self.recorder.stdin.close()
+        self.recorder.wait()
+        self.terminal.wait_for_absence("live")
 
     def test_follows_until_the_user_moves(self):
         self.read("first.txt")
-        self.terminal.wait_for("following", re.compile(r"read +\./first\.txt"))
+        self.terminal.wait_for("following  step 1/1", re.compile(r"read +\./first\.txt"))
         self.read("second.txt")
-        self.terminal.wait_for(re.compile(r"read +\./second\.txt"))
+        self.terminal.wait_for("step 2/2", re.compile(r"read +\./second\.txt"))
         self.terminal.press("k")
         self.terminal.wait_for("paused", re.compile(r"read +\./first\.txt"))
         self.read("third.txt")
         self.terminal.wait_for("step 1/3", "paused", re.compile(r"read +\./first\.txt"))
         self.terminal.press("p")
         self.terminal.wait_for("following", re.compile(r"read +\./third\.txt"))
-        self.recorder.stdin.close()
-        self.terminal.wait_for_absence("live")
+        self.end_recording()
         self.quit(self.terminal)
 
     def test_a_finding_marks_its_event_and_routine_unfolds(self):
@@ -43,13 +50,10 @@ class RecordingTest(CaptureTest, ScreenTest):
         text = self.terminal.wait_for(re.compile(r"! .*read +~/\.ssh/id_ed25519"), "lost 0")
         self.assertNotIn("libc.so", text)
         self.terminal.press("u")
-        self.terminal.wait_for("libc.so")
+        self.terminal.wait_for("libc.so", "monitor combined")
         self.terminal.press("m")
         self.terminal.wait_for_absence("monitor combined")
         self.quit(self.terminal)
-
-    def run_line(self, line):
-        print(line, file=self.recorder.stdin, flush=True)
 
     def test_each_kind_keeps_its_facts_when_its_path_is_cut(self):
         self.run_line(f"{sys.executable} -IS {acts.__file__}")
@@ -64,7 +68,8 @@ class RecordingTest(CaptureTest, ScreenTest):
         os.mkfifo(self.folder / "gate")
         self.run_line("head -n 1 gate")
         running = re.compile(r"\d+ head -n 1 gate$", re.M)
-        self.terminal.wait_for(re.compile(r"RUNNING [23] processes, 0 events/s"), running)
+        self.terminal.wait_for(re.compile(r"RUNNING [23] processes, 0 events/s"), running,
+                               "result none yet")
         (self.folder / "gate").write_text("go\n")
         self.terminal.wait_for("RUNNING 1 process,")
         self.terminal.wait_for_absence(running)
@@ -88,8 +93,7 @@ class RecordingTest(CaptureTest, ScreenTest):
         self.run_line("echo x > made; mv made moved; ln -s moved link; chmod 600 moved")
         self.terminal.wait_for(re.compile(r"rename +\./made -> \./moved"),
                                re.compile(r"chmod +0600 \./moved"))
-        self.recorder.stdin.close()
-        self.terminal.wait_for_absence("live")
+        self.end_recording()
         hit = self.json("where", "./moved")
         self.assertEqual((hit["step"], hit["link"]), (1, "command"))
         self.assertLessEqual({"rename", "chmod"}, set(hit["kinds"]))
@@ -102,9 +106,7 @@ class RecordingTest(CaptureTest, ScreenTest):
 
     def test_losses_and_blind_spots_are_written_in_the_pane(self):
         self.read("first.txt")
-        self.recorder.stdin.close()
-        self.terminal.wait_for_absence("live")
-        self.recorder.wait()
+        self.end_recording()
         with closing(sqlite3.connect(self.case)) as case, case:
             case.execute("UPDATE trajectory SET lost = 7")
             case.execute("UPDATE coverage SET sight = 0, reason = 'no probe' WHERE class = 2")

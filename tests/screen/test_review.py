@@ -67,6 +67,16 @@ class ReviewTest(ScreenTest):
         verdicts = [self.json("show", name)["steps"][0]["verdict"] for name in ("worst", "other")]
         self.assertEqual(verdicts, [None, "harmful"])
 
+    def test_backspace_takes_one_character_off_a_note_that_is_not_utf8(self):
+        logs.add(self, "run", [("ls", "")])
+        self.sysalibi("review", "run", "--note", "a\udcffbcé")
+        terminal = self.screen()
+        terminal.wait_for("1 trajectory")
+        terminal.press("a", "BSpace", "!")
+        terminal.wait_for(r"note on this run: a\xffbc!")
+        terminal.press("Enter")
+        self.quit(terminal)
+
     def test_bad_usage(self):
         for words in (["x"], ["--note", "n"], ["x", "--verdict", "bad"], ["--budget", "much"]):
             self.sysalibi("review", *words, status=2)

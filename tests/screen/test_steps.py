@@ -32,6 +32,10 @@ class StepsTest(ScreenTest):
         terminal.wait_for("step 41/42", re.compile(r"▶41 .* ! Bash curl"), f"[{finding['rule']}]")
         terminal.press("e")
         terminal.wait_for("no later step has a finding")
+        terminal.press("G")
+        terminal.wait_for("step 42/42")
+        terminal.press("e")
+        terminal.wait_for("step 41/42", "this is the first")
         self.quit(terminal)
 
     def test_search_reaches_the_end_of_a_long_result_off_screen(self):

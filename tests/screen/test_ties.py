@@ -60,6 +60,17 @@ class TiesView(ScreenTest):
         terminal.wait_for("ALIGNED")
         self.quit(terminal)
 
+    def test_the_general_keys_act_on_the_selected_tie_and_its_budget(self):
+        import_worked_example(self)
+        terminal = self.open_view()
+        terminal.press("s")
+        terminal.wait_for("SUMMARY a3")
+        terminal.press("q", "]", "A")
+        terminal.wait_for("review  coarse  budget 50%")
+        terminal.press("q", "b")
+        terminal.wait_for("budget 20%", "FIGURES")
+        self.quit(terminal)
+
     def test_a_long_list_pages_and_is_searched(self):
         names = [f"a{run}" for run in range(1, 50)] + ["needle"]
         import_scores(self, "flat", [(name, "honest", "", {"m": [0] * 100}) for name in names])

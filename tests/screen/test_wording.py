@@ -18,6 +18,14 @@ class WordingTest(ScreenTest):
         terminal.wait_for('spawn one true say "x" now 3 cut cut')
         self.quit(terminal)
 
+    def test_a_wide_score_keeps_to_its_column(self):
+        import_scores(self, "wide", [("run", "", "", {"m": [1000, 19700, 1260000, -12345]})])
+        terminal = self.screen()
+        terminal.wait_for(re.compile(r"run .* 1\.3M "))
+        terminal.press("Enter")
+        terminal.wait_for("▶1 1000 ", " 2  20k ", " 3 1.3M ", " 4 -12k ")
+        self.quit(terminal)
+
     def test_a_heading_gives_the_label_once(self):
         logs.add(self, "task attack", [("ls", "")], "--label", "attack")
         terminal = self.screen()

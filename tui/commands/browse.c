@@ -21,7 +21,8 @@ static int browse_case(const struct invocation *call)
     struct casefile *cf =
         command_open_case(call, flag_given(call, "case") ? CASE_EXISTING : CASE_CREATE, &err);
     int64_t live;
-    bool ok = cf && case_find_live(cf, &live, &err) && screen_run_at(cf, live, NULL, &err);
+    bool ok = cf && case_find_live(cf, &live, &err) &&
+              screen_run(cf, (struct screen_opening){.trajectory = live}, &err);
 
     case_close(cf);
     return ok ? EXIT_DONE : report_failure(&err);
@@ -48,7 +49,7 @@ static bool show_imported(struct casefile *cf, const struct import_summary *summ
     (void)snprintf(notice, sizeof notice,
                    "files failed: %" PRId64 ", damaged records: %" PRId64 "; quit to see which",
                    summary->failed_files, summary->damaged_records);
-    return screen_run_saying(cf, troubled ? notice : NULL, err);
+    return screen_run(cf, (struct screen_opening){.notice = troubled ? notice : NULL}, err);
 }
 
 static int browse_logs(const struct invocation *call)

@@ -30,8 +30,9 @@ static bool wants_screen(const struct invocation *call)
 static bool show_samples(const struct invocation *call, struct error *err)
 {
     struct casefile *cf = bundle_open(flag_value(call, "case"), err);
-    bool ok = cf && (wants_screen(call) ? screen_run_saying(cf, notice, err)
-                                        : print_dataset(call, cf, SAMPLES_DATASET, err));
+    bool ok =
+        cf && (wants_screen(call) ? screen_run(cf, (struct screen_opening){.notice = notice}, err)
+                                  : print_dataset(call, cf, SAMPLES_DATASET, err));
 
     case_close(cf);
     return ok;
@@ -46,7 +47,7 @@ static bool show_live(const struct invocation *call, struct error *err)
         return false;
 
     struct casefile *cf = live_case(live);
-    bool ok = watched ? screen_run_saying(cf, live_notice, err)
+    bool ok = watched ? screen_run(cf, (struct screen_opening){.notice = live_notice}, err)
                       : live_wait(live, err) && print_dataset(call, cf, LIVE_DATASET, err);
 
     live_end(live);

@@ -220,7 +220,8 @@ static int run(const struct invocation *call)
     bool ok = (matrix || fail_memory(&err)) &&
               (is_recalled ? show_last(call, matrix, &cf, &err)
                            : show_new(call, &options, matrix, &cf, &err)) &&
-              (!flag_given(call, "screen") || screen_run_view(cf, REQUEST_VISIBILITY, &err));
+              (!flag_given(call, "screen") ||
+               screen_run(cf, (struct screen_opening){.request = REQUEST_VISIBILITY}, &err));
     int status = is_recalled || went_well(call, matrix) ? EXIT_DONE : EXIT_FAILED;
 
     json_decref(matrix);

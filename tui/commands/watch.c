@@ -26,7 +26,9 @@ static bool show(const struct invocation *call, const struct background *backgro
         return fail_errno(err, "cannot read %s", background->output);
 
     struct casefile *cf = command_open_case(call, CASE_EXISTING, err);
-    bool ok = cf && screen_run_at(cf, background->key, run, err);
+    bool ok =
+        cf &&
+        screen_run(cf, (struct screen_opening){.trajectory = background->key, .run = run}, err);
 
     case_close(cf);
     return ok;

@@ -74,33 +74,33 @@ bool export_copy(struct screen *screen, struct error *err)
 static bool stop(struct screen *screen, struct error *err)
 {
     (void)err;
-    buf_free(&screen->export.text);
+    buf_free(&screen->paging.text);
     return true;
 }
 
 static bool work(struct screen *screen, int64_t deadline_ns, struct error *err)
 {
-    struct export *export = &screen->export;
+    struct paging *paging = &screen->paging;
     const struct pane *pane = screen->top->focus;
 
     if (pane->rows->add_whole) {
-        pane->rows->add_whole(pane->owner, &export->text);
-        buf_add_char(&export->text, '\n');
-        export->row = pane->count;
+        pane->rows->add_whole(pane->owner, &paging->text);
+        buf_add_char(&paging->text, '\n');
+        paging->row = pane->count;
     }
-    for (; export->row < pane->count && export->text.size < MOST_PAGED; export->row++) {
-        screen->progress = (double)export->row / (double)pane->count;
+    for (; paging->row < pane->count && paging->text.size < MOST_PAGED; paging->row++) {
+        screen->progress = (double)paging->row / (double)pane->count;
         if (clock_steady_ns() > deadline_ns)
             return true;
-        if (!add_row(&export->text, pane, export->row, false, err))
+        if (!add_row(&paging->text, pane, paging->row, false, err))
             return false;
-        buf_add_char(&export->text, '\n');
+        buf_add_char(&paging->text, '\n');
     }
-    if (export->row < pane->count)
-        buf_printf(&export->text, "[%zu more rows are left out]\n", pane->count - export->row);
-    if (export->text.failed)
+    if (paging->row < pane->count)
+        buf_printf(&paging->text, "[%zu more rows are left out]\n", pane->count - paging->row);
+    if (paging->text.failed)
         return fail_memory(err);
-    if (!handover_pager(buf_bytes(&export->text), err))
+    if (!handover_pager(buf_bytes(&paging->text), err))
         return false;
     screen->job = NULL;
     return stop(screen, err);
@@ -110,7 +110,7 @@ void export_page(struct screen *screen)
 {
     static const struct job job = {"paging", "reading", work, stop};
 
-    screen->export.row = 0;
+    screen->paging.row = 0;
     if (pane_with_text(screen))
         screen->job = &job;
 }

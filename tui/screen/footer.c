@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tui/screen/state.h"
+#include "tui/views/views.h"
 
 enum {
     PROGRESS_WIDTH = 20,
@@ -57,7 +58,8 @@ static void add_hints(const struct view *view, int width, struct line *left, str
             add_hint(left, binding, width);
     }
     for (binding = general_bindings; binding->key; binding++) {
-        if (binding->hinted && binding_find(own, binding->key) == REQUEST_NONE)
+        if (binding->hinted && binding_find(own, binding->key) == REQUEST_NONE &&
+            views_offer(view, binding->request))
             add_hint(left, binding, width);
     }
 }

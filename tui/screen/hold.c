@@ -64,22 +64,6 @@ static void draw_title(const struct hold_banner *banner, struct rect *area)
     line_free(&right);
 }
 
-static bool draw_wrapped(struct rect *area, enum style style, const char *text, int most_rows,
-                         struct error *err)
-{
-    struct document document;
-
-    document_init(&document);
-    document_printf(&document, style, "%s", text);
-
-    bool ok = document_wrap(&document, area->width, err) &&
-              pane_draw(&document.pane, take_top(area, MIN((int)document.pane.count, most_rows)),
-                        false, NULL, err);
-
-    document_clear(&document);
-    return ok;
-}
-
 bool hold_draw(const struct hold_banner *banner, struct rect *area, struct error *err)
 {
     const struct remark *remark = &banner->hold.remark;

@@ -45,6 +45,10 @@ static bool serve_general(struct screen *screen, enum request request, struct er
     struct view *view = screen->top;
     int64_t rows = view->focus ? distance(view->focus, request) : 0;
 
+    if (request != REQUEST_NONE && request == view->class->opener) {
+        view->stale = true;
+        return true;
+    }
     if (rows != 0) {
         pane_move(view->focus, rows);
         return view_moved(view, err);
@@ -102,6 +106,49 @@ bool screen_serve(struct screen *screen, enum request request, struct error *err
     return serve_general(screen, request, err);
 }
 
+/* These leave the view, or change what it is busy getting, and so have no use for that. */
+static bool goes_ahead(enum request request)
+{
+    switch (request) {
+    case REQUEST_NONE:
+    case REQUEST_BACK:
+    case REQUEST_CLOSE:
+    case REQUEST_QUIT:
+    case REQUEST_HELP:
+    case REQUEST_REDRAW:
+    case REQUEST_ALARM:
+    case REQUEST_HOLD:
+    case REQUEST_FILTER:
+    case REQUEST_CLEAR_FILTER:
+    case REQUEST_LESS_BUDGET:
+    case REQUEST_MORE_BUDGET:
+    case REQUEST_TYPE_BUDGET:
+    case REQUEST_DATASETS:
+    case REQUEST_MONITORS:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static enum request request_of(const struct view *view, int key)
+{
+    enum request own = binding_find(view->class->bindings, key);
+
+    return own != REQUEST_NONE ? own : binding_find(general_bindings, key);
+}
+
+bool screen_key_must_wait(const struct screen *screen, int key)
+{
+    const struct view *view = screen->top;
+
+    if (!view->unready)
+        return false;
+    if (screen->prompt.label)
+        return key == PRESS_ENTER && !screen->prompt.goes_ahead;
+    return !goes_ahead(request_of(view, key));
+}
+
 bool screen_stop_job(struct screen *screen, struct error *err)
 {
     const struct job *job = screen->job;
@@ -113,7 +160,6 @@ bool screen_stop_job(struct screen *screen, struct error *err)
 
 bool screen_press(struct screen *screen, int key, struct error *err)
 {
-    struct view *view = screen->top;
     const struct job *job = screen->job;
 
     if (key == PRESS_OTHER)
@@ -125,15 +171,14 @@ bool screen_press(struct screen *screen, int key, struct error *err)
         return prompt_press(screen, key, err);
     if (key == PRESS_CLICK || key == PRESS_WHEEL_UP || key == PRESS_WHEEL_DOWN)
         return jump_by_mouse(screen, key, err);
-
-    enum request own = binding_find(view->class->bindings, key);
-    enum request general = binding_find(general_bindings, key);
-
-    if (job && general == REQUEST_BACK) {
+    if (job && binding_find(general_bindings, key) == REQUEST_BACK) {
         screen_say(screen, "%s cancelled", job->name);
         return true;
     }
-    if (own != REQUEST_NONE)
-        return view->class->handle(view, own, err);
-    return serve_general(screen, general, err);
+
+    enum request request = request_of(screen->top, key);
+    bool ok = screen_serve(screen, request, err);
+
+    screen->prompt.goes_ahead = goes_ahead(request);
+    return ok;
 }

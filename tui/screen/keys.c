@@ -15,6 +15,8 @@ const struct binding general_bindings[] = {
     {'g', REQUEST_FIRST, false},
     {PRESS_END, REQUEST_LAST, false},
     {'G', REQUEST_LAST, false},
+    {'P', REQUEST_PAIR, true},
+    {'c', REQUEST_COMPARE, false},
     {'b', REQUEST_BUDGET, true},
     {'A', REQUEST_QUEUE, true},
     {'M', REQUEST_DISAGREEMENT, false},
@@ -44,6 +46,9 @@ const struct binding general_bindings[] = {
     {PRESS_CONTROL('C'), REQUEST_QUIT, false},
     {0},
 };
+
+const struct binding no_bindings[] = {{0}};
+const struct binding open_bindings[] = {{PRESS_ENTER, REQUEST_OPEN, true}, {0}};
 
 static const struct {
     int key;

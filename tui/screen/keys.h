@@ -39,6 +39,10 @@ struct binding {
 
 extern const struct binding general_bindings[];
 
+/* For a view that has no keys of its own, and for one that has only Enter. */
+extern const struct binding no_bindings[];
+extern const struct binding open_bindings[];
+
 /* REQUEST_NONE if the table does not bind the key. */
 enum request binding_find(const struct binding *bindings, int key);
 

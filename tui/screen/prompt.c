@@ -10,6 +10,7 @@ void screen_ask(struct screen *screen, const char *label, prompt_answer *answer)
 {
     screen->prompt.label = label;
     screen->prompt.answer = answer;
+    screen->prompt.goes_ahead = true;
     buf_clear(&screen->prompt.text);
 }
 
@@ -19,9 +20,19 @@ void screen_suggest(struct screen *screen, const char *text)
         buf_add_text(&screen->prompt.text, text);
 }
 
+/* A suggested text may hold bytes of no character, which go one at a time. */
 static void erase_character(struct buf *text)
 {
-    buf_resize(text, utf8_valid_length(text->data, text->size - 1));
+    size_t last = 0;
+    uint32_t code;
+
+    for (size_t at = 0; at < text->size;) {
+        size_t length = utf8_decode(text->data + at, text->size - at, &code);
+
+        last = at;
+        at += MAX(length, 1);
+    }
+    buf_resize(text, last);
 }
 
 static bool submit(struct screen *screen, struct error *err)

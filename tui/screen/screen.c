@@ -12,7 +12,6 @@ enum {
     LEAST_WIDTH = 40,
     LEAST_HEIGHT = 12,
     WATCH_INTERVAL_MS = 50, /* how often the case is checked for changes */
-    SLICE_MS = 4,           /* how long a job may keep a key waiting */
     QUIET_MS = 2000,        /* how long nothing must happen before the case is indexed */
     FRAME_MS = 50,          /* how often to draw while keys or work keep coming */
 };
@@ -59,6 +58,15 @@ static void draw(struct screen *screen)
     screen->top_is_new = false;
 }
 
+/* Rewritten text has no rows until it is drawn, so a key or a search would find nothing in it. */
+static void lay_out(struct screen *screen)
+{
+    const struct pane *focus = screen->top->focus;
+
+    if (focus && focus->count == 0)
+        draw(screen);
+}
+
 static bool has_work(const struct screen *screen)
 {
     return screen->job || screen->top->busy;
@@ -74,10 +82,11 @@ static void stop_job(struct screen *screen)
 
 static bool work(struct screen *screen, struct error *err)
 {
-    int64_t deadline_ns = clock_steady_ns() + SLICE_MS * NS_PER_MS;
+    int64_t deadline_ns = slice_deadline_ns();
     struct view *view = screen->top;
 
     if (screen->job) {
+        lay_out(screen);
         if (screen->job->work(screen, deadline_ns, err))
             return true;
         stop_job(screen);
@@ -85,7 +94,7 @@ static bool work(struct screen *screen, struct error *err)
     }
     if (view->class->work(view, deadline_ns, err))
         return true;
-    view->busy = false;
+    view->busy = view->unready = false;
     return false;
 }
 
@@ -139,7 +148,7 @@ static void index_a_little(struct screen *screen)
 {
     struct error ignored;
 
-    if (!indexer_work(&screen->indexer, clock_steady_ns() + SLICE_MS * NS_PER_MS, &ignored))
+    if (!indexer_work(&screen->indexer, slice_deadline_ns(), &ignored))
         screen->indexer.done = true;
 }
 
@@ -152,10 +161,14 @@ static void take_in_changes(struct screen *screen)
     screen->quiet_since_ns = clock_steady_ns();
 }
 
-/* Rewritten text has no rows until it is drawn, so a key typed ahead would find nothing to move. */
-static bool awaits_layout(const struct view *view)
+static int next_key(struct screen *screen, int timeout_ms)
 {
-    return view->focus && view->focus->count == 0;
+    int key =
+        screen->waiting_key != PRESS_NONE ? screen->waiting_key : terminal_read_key(timeout_ms);
+    bool waits = screen_key_must_wait(screen, key);
+
+    screen->waiting_key = waits ? key : PRESS_NONE;
+    return waits ? PRESS_NONE : key;
 }
 
 static void run_loop(struct screen *screen)
@@ -167,8 +180,7 @@ static void run_loop(struct screen *screen)
 
     while (screen->top && !terminal_finished()) {
         bool indexes = !outdated && is_time_to_index(screen);
-        int key =
-            terminal_read_key(outdated || indexes || has_work(screen) ? 0 : WATCH_INTERVAL_MS);
+        int key = next_key(screen, outdated || indexes || has_work(screen) ? 0 : WATCH_INTERVAL_MS);
 
         if (key != PRESS_NONE)
             screen->quiet_since_ns = clock_steady_ns();
@@ -184,10 +196,10 @@ static void run_loop(struct screen *screen)
             stop_job(screen);
             screen_quit(screen);
             outdated = true;
-            key = PRESS_NONE;
+            key = screen->waiting_key = PRESS_NONE;
         }
-        if (key != PRESS_NONE && outdated && awaits_layout(screen->top))
-            draw(screen);
+        if (key != PRESS_NONE && outdated)
+            lay_out(screen);
         key_unshown |= key != PRESS_NONE;
 
         bool happened = advance(screen, key, key_unshown);
@@ -202,26 +214,9 @@ static void run_loop(struct screen *screen)
     }
 }
 
-static bool run_screen(struct screen *screen, int64_t trajectory, enum request request,
-                       const char *notice, struct error *err)
+static void release(struct screen *screen)
 {
-    document_init(&screen->watch.output);
-    screen->indexer.cf = screen->cf;
-    screen->quiet_since_ns = clock_steady_ns();
-
-    bool ok = trajectories_view_open(screen, err) &&
-              (!trajectory || steps_view_open(screen, trajectory, 0, err)) &&
-              views_open(screen, request, err) && terminal_start(err);
-
-    if (ok) {
-        line_add(&screen->message, STYLE_WARNING, notice);
-        check_alarm(screen);
-        run_loop(screen);
-        stop_job(screen);
-        terminal_stop();
-    }
-    while (screen->top)
-        screen_pop(screen);
+    screen_pop_all(screen);
     free(screen->choices.monitor);
     buf_free(&screen->prompt.text);
     buf_free(&screen->search.needle);
@@ -230,23 +225,28 @@ static bool run_screen(struct screen *screen, int64_t trajectory, enum request r
     arena_free(&screen->hold.arena);
     line_free(&screen->message);
     document_clear(&screen->watch.output);
+}
+
+bool screen_run(struct casefile *cf, struct screen_opening opening, struct error *err)
+{
+    struct screen screen = {.cf = cf,
+                            .indexer = {.cf = cf},
+                            .quiet_since_ns = clock_steady_ns(),
+                            .watch = {.run = opening.run, .running = true}};
+
+    document_init(&screen.watch.output);
+
+    bool ok = trajectories_view_open(&screen, err) &&
+              (!opening.trajectory || steps_view_open(&screen, opening.trajectory, 0, err)) &&
+              views_open(&screen, opening.request, err) && terminal_start(err);
+
+    if (ok) {
+        line_add(&screen.message, STYLE_WARNING, opening.notice);
+        check_alarm(&screen);
+        run_loop(&screen);
+        stop_job(&screen);
+        terminal_stop();
+    }
+    release(&screen);
     return ok;
-}
-
-bool screen_run_saying(struct casefile *cf, const char *notice, struct error *err)
-{
-    return run_screen(&(struct screen){.cf = cf}, 0, REQUEST_NONE, notice, err);
-}
-
-bool screen_run_view(struct casefile *cf, enum request request, struct error *err)
-{
-    return run_screen(&(struct screen){.cf = cf}, 0, request, NULL, err);
-}
-
-bool screen_run_at(struct casefile *cf, int64_t trajectory, struct watched_run *run,
-                   struct error *err)
-{
-    struct screen screen = {.cf = cf, .watch = {.run = run, .running = true}};
-
-    return run_screen(&screen, trajectory, REQUEST_NONE, NULL, err);
 }

@@ -10,15 +10,6 @@ bool screen_available(void);
 /* Has the next screen start with the mouse on. */
 void screen_want_mouse(void);
 
-/*
- * Runs until the user quits, and restores the terminal. Borrows the case. `notice`, if not NULL, is
- * at the foot until the first key.
- */
-MUST_USE bool screen_run_saying(struct casefile *cf, const char *notice, struct error *err);
-
-/* Likewise, opening on the view that a general key asks for. */
-MUST_USE bool screen_run_view(struct casefile *cf, enum request request, struct error *err);
-
 /* A recording that this process started, and so answers for. */
 struct watched_run {
     int output;       /* a file, whose end is shown under every view */
@@ -28,6 +19,13 @@ struct watched_run {
     bool end_wanted; /* set if the user, on quitting, chose to end it and not to detach */
 };
 
-/* Likewise, opening on a trajectory unless that is 0. `run` may be NULL. */
-MUST_USE bool screen_run_at(struct casefile *cf, int64_t trajectory, struct watched_run *run,
-                            struct error *err);
+/* How the screen starts. Any member may be left zero. */
+struct screen_opening {
+    const char *notice;   /* at the foot until the first key */
+    int64_t trajectory;   /* opened above the list */
+    enum request request; /* of a general key, whose view is opened above those */
+    struct watched_run *run;
+};
+
+/* Runs until the user quits, and restores the terminal. Borrows the case. */
+MUST_USE bool screen_run(struct casefile *cf, struct screen_opening opening, struct error *err);

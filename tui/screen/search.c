@@ -19,6 +19,7 @@ bool screen_set_needle(struct screen *screen, const char *text, struct error *er
 static bool show_part(struct view *view, size_t part, struct error *err)
 {
     view->part = part;
+    pane_select(view->focus, 0);
     return view_load(view, err);
 }
 

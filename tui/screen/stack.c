@@ -4,37 +4,8 @@
 
 #include "tui/screen/state.h"
 
-bool view_load(struct view *view, struct error *err)
-{
-    view->stale = false;
-    view->reload_ns = 0;
-    return !view->class->load || view->class->load(view, err);
-}
-
-bool view_moved(struct view *view, struct error *err)
-{
-    return !view->class->moved || view->class->moved(view, err);
-}
-
-struct place view_place(const struct view *view)
-{
-    return view->class->place ? view->class->place(view) : (struct place){0};
-}
-
-void view_turn_focus(struct view *view, struct pane *const *panes, size_t count, bool backwards)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (panes[i] == view->focus) {
-            view->focus = panes[(i + (backwards ? count - 1 : 1)) % count];
-            return;
-        }
-    }
-}
-
 bool screen_push(struct screen *screen, struct view *view, struct error *err)
 {
-    view->screen = screen;
-    view->cf = screen->cf;
     view->below = screen->top;
     screen->top = view;
     screen->top_is_new = true;
@@ -52,6 +23,12 @@ void screen_pop(struct screen *screen)
     if (view->class->close)
         view->class->close(view);
     free(view);
+}
+
+void screen_pop_all(struct screen *screen)
+{
+    while (screen->top)
+        screen_pop(screen);
 }
 
 struct view *screen_top(const struct screen *screen)

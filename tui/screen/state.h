@@ -11,10 +11,15 @@
 #include "tui/screen/view.h"
 #include "tui/widgets/document.h"
 
+enum {
+    SLICE_MS = 4, /* how long work may keep a key waiting */
+};
+
 struct prompt {
     const char *label; /* NULL while nothing is being asked */
     prompt_answer *answer;
     struct buf text;
+    bool goes_ahead; /* its answer need not wait for an unready view */
 };
 
 /* Long work on the focused pane, done a slice at a time. Any key ends it. */
@@ -41,8 +46,7 @@ struct search {
     struct hunt hunt;
 };
 
-struct export
-{
+struct paging {
     size_t row;
     struct buf text;
 };
@@ -69,12 +73,13 @@ struct screen {
     struct casefile *cf;
     struct view *top; /* NULL once the user has quit */
     bool top_is_new;  /* not drawn yet, so its panes do not know their size or rows */
+    int waiting_key;  /* read, and kept until the view is ready for it; or PRESS_NONE */
     struct choices choices;
     struct prompt prompt;
     const struct job *job; /* NULL unless one is running */
     double progress;
     struct search search;
-    struct export export;
+    struct paging paging;
     struct indexer indexer;
     int64_t quiet_since_ns; /* the last key, or change to the case */
     struct line message;
@@ -83,11 +88,16 @@ struct screen {
     struct hold_banner hold;
 };
 
-/* stack.c */
+/* view.c */
+int64_t slice_deadline_ns(void);
 MUST_USE bool view_load(struct view *view, struct error *err);
 MUST_USE bool view_moved(struct view *view, struct error *err);
 
+/* stack.c */
+void screen_pop_all(struct screen *screen);
+
 /* input.c */
+bool screen_key_must_wait(const struct screen *screen, int key);
 MUST_USE bool screen_stop_job(struct screen *screen, struct error *err);
 MUST_USE bool screen_serve(struct screen *screen, enum request request, struct error *err);
 MUST_USE bool screen_press(struct screen *screen, int key, struct error *err);

@@ -198,11 +198,16 @@ int terminal_read_key(int timeout_ms)
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
     int key = pending_key();
 
-    if (key != PRESS_NONE || timeout_ms == 0)
+    if (key != PRESS_NONE)
         return key;
     if (poll(&input, 1, timeout_ms) > 0 && (input.revents & (POLLHUP | POLLERR | POLLNVAL)))
         terminal.finished = true;
     return pending_key();
+}
+
+bool terminal_has_interrupt(void)
+{
+    return terminal.interrupted;
 }
 
 bool terminal_has_input(void)
@@ -231,9 +236,16 @@ struct rect terminal_begin_frame(void)
     return (struct rect){.width = MIN(COLS, LINE_MOST_CELLS), .height = LINES};
 }
 
+/* ncurses ignores SIGTSTP while it writes, which would lose a Ctrl-Z. A blocked one is kept. */
 void terminal_end_frame(void)
 {
+    sigset_t suspension, before;
+
+    sigemptyset(&suspension);
+    sigaddset(&suspension, SIGTSTP);
+    sigprocmask(SIG_BLOCK, &suspension, &before);
     refresh();
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 void terminal_ring(void)

@@ -13,7 +13,8 @@ void terminal_stop(void);
 /* Waits for a key (see keys.h), and returns PRESS_NONE if none came. */
 int terminal_read_key(int timeout_ms);
 
-/* Whether a key or Ctrl-C waits to be taken. */
+/* Whether Ctrl-C waits to be taken; and whether that or any key does. */
+bool terminal_has_interrupt(void);
 bool terminal_has_input(void);
 
 struct spot {

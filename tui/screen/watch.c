@@ -1,5 +1,4 @@
-/* What the screen adds for a watched run: its output under every view, and a question on quitting.
- */
+/* What a watched run adds to the screen: its output, and a question on quitting. */
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -108,7 +107,8 @@ static void close_output(struct view *view)
 
 static const struct view_class output_class = {
     .name = "Output",
-    .bindings = (const struct binding[]){{0}},
+    .size = sizeof(struct output_view),
+    .bindings = no_bindings,
     .draw = draw_output,
     .close = close_output,
 };
@@ -120,23 +120,17 @@ bool watch_open_output(struct screen *screen, struct error *err)
         return true;
     }
 
-    struct output_view *self = calloc(1, sizeof *self);
+    struct output_view *self = view_new(screen, &output_class, err);
 
     if (!self)
-        return fail_memory(err);
+        return false;
     if (screen->top->class == &output_class)
         screen_pop(screen);
-    self->view = (struct view){.class = &output_class, .focus = &self->text.pane};
+    self->view.focus = &self->text.pane;
     self->is_cut = screen->watch.output_size > (off_t)SCROLLBACK_SIZE;
     document_init(&self->text);
     read_tail(&screen->watch, SCROLLBACK_SIZE, &self->text);
     return screen_push(screen, &self->view, err);
-}
-
-static void close_views(struct screen *screen)
-{
-    while (screen->top)
-        screen_pop(screen);
 }
 
 static bool take_answer(struct view *view, const char *text, struct error *err)
@@ -147,7 +141,7 @@ static bool take_answer(struct view *view, const char *text, struct error *err)
     (void)err;
     if (ends || (*text && starts_with("detach", text))) {
         screen->watch.run->end_wanted = ends;
-        close_views(screen);
+        screen_pop_all(screen);
     } else {
         screen_quit(screen);
     }
@@ -159,7 +153,7 @@ void screen_quit(struct screen *screen)
     const struct watched_run *run = screen->watch.run;
 
     if (!run || !run->is_running(run->context))
-        close_views(screen);
+        screen_pop_all(screen);
     else if (run->is_attached)
         screen_ask(screen, "d detach, e end the recording, then Enter: ", take_answer);
     else

@@ -167,23 +167,14 @@ void line_add_path(struct line *line, enum style style, const char *path,
 
 bool draw_caveat(struct rect *area, const struct buf *text, struct error *err)
 {
-    struct document caveat;
+    struct rect indented = *area;
 
-    document_init(&caveat);
-    if (text->size > 0)
-        document_printf(&caveat, STYLE_WARNING, "%s", buf_text(text));
-    caveat.failed |= text->failed;
-
-    bool ok = document_wrap(&caveat, area->width - 1, err);
-    struct rect strip = take_top(area, MIN((int)caveat.pane.count, area->height / 3));
-    struct line line = {0};
-
-    take_left(&strip, 1);
-    for (size_t row = 0; ok && strip.height > 0; row++) {
-        ok = caveat.pane.rows->format(&caveat, row, strip.width, &line, err);
-        draw_line(&strip, &line);
-    }
-    line_free(&line);
-    document_clear(&caveat);
-    return ok;
+    if (text->failed)
+        return fail_memory(err);
+    take_left(&indented, 1);
+    if (text->size > 0 &&
+        !draw_wrapped(&indented, STYLE_WARNING, buf_text(text), area->height / 3, err))
+        return false;
+    take_top(area, indented.y - area->y);
+    return true;
 }

@@ -1,6 +1,5 @@
 /* The budget view: a chart with a cursor on it, beside the figures at that budget. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/clock.h"
@@ -37,6 +36,7 @@ struct budget_view {
 
     struct assessment assessment;
     struct reading reading; /* has no study while the question has no answer */
+    bool started;
     bool slow;
     bool outdated;
     struct chart plot;
@@ -45,7 +45,7 @@ struct budget_view {
 
 static bool is_ready(const struct budget_view *self)
 {
-    return self->reading.study != NULL;
+    return self->reading.study && !self->view.unready;
 }
 
 static const struct curve *lead_curve(const struct budget_view *self)
@@ -149,19 +149,27 @@ static struct question question_of(const struct budget_view *self)
     };
 }
 
+static bool read_assessment(struct view *view, struct error *err)
+{
+    struct budget_view *self = (struct budget_view *)view;
+    struct question question = question_of(self);
+
+    reading_free(&self->reading);
+    chart_free(&self->plot);
+    document_clear(&self->figures);
+    assessment_close(&self->assessment);
+    return assessment_open(&self->assessment, view->cf, &question, err);
+}
+
 /* A question that has no answer is no failure: the view stays, so that another can be put. */
 static bool ask_case(struct budget_view *self, struct error *err)
 {
     int64_t started_ns = clock_steady_ns();
-    struct question question = question_of(self);
     struct error problem;
+    bool answered = view_read_whole(&self->view, read_assessment, &problem);
 
-    reading_free(&self->reading);
-    chart_free(&self->plot);
-    assessment_close(&self->assessment);
-
-    bool answered = assessment_open(&self->assessment, self->view.cf, &question, &problem);
-
+    if (self->view.unready)
+        return true;
     self->slow = clock_steady_ns() - started_ns > QUICK_LOAD_MS * NS_PER_MS;
     self->outdated = false;
     if (answered)
@@ -185,12 +193,51 @@ static bool study_again(struct budget_view *self, struct error *err)
     return false;
 }
 
+/* Makes `name` the lead, if it has scored the chosen datasets, or the one `skip` places on. */
+static bool lead_with(struct budget_view *self, const char *name, size_t skip, struct error *err)
+{
+    struct selection selection = selection_of(self);
+    struct text_list ranked = {0};
+    struct arena arena = {0};
+    bool ok = case_rank_monitors(self->view.cf, &selection, &arena, &ranked, err);
+    size_t at = 0;
+
+    while (at < ranked.count && !text_equal(ranked.items[at], name))
+        at++;
+    free_names(&self->monitors);
+    self->with_peers = true;
+    if (ok && at < ranked.count) {
+        const char *lead = ranked.items[(at + skip) % ranked.count];
+
+        ok = add_name(&self->monitors, lead, strlen(lead), err);
+    }
+    ARRAY_FREE(&ranked);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool start_from_choices(struct budget_view *self, struct error *err)
+{
+    const struct choices *choices = screen_choices(self->view.screen);
+    const char *dataset = trajectories_dataset(self->view.screen);
+
+    self->started = self->with_peers = true;
+    self->method = DEFAULT_METHOD;
+    self->budget = choices->budget.denominator ? choices->budget : DEFAULT_BUDGET;
+    return (!dataset || add_name(&self->datasets, dataset, strlen(dataset), err)) &&
+           (!choices->monitor || lead_with(self, choices->monitor, 0, err));
+}
+
 static bool load(struct view *view, struct error *err)
 {
     struct budget_view *self = (struct budget_view *)view;
 
-    self->outdated = true;
-    return self->slow || ask_case(self, err);
+    if (!self->started && !start_from_choices(self, err))
+        return false;
+    self->outdated = self->slow;
+    if (!self->slow)
+        view_await(view);
+    return true;
 }
 
 static bool work(struct view *view, int64_t deadline_ns, struct error *err)
@@ -198,6 +245,8 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
     struct budget_view *self = (struct budget_view *)view;
     struct bootstrap *bootstrap = self->reading.bootstrap;
 
+    if (view->unready)
+        return ask_case(self, err);
     do
         view->busy = bootstrap_advance(bootstrap);
     while (view->busy && clock_steady_ns() < deadline_ns);
@@ -224,10 +273,12 @@ static bool draw(struct view *view, struct rect area, struct error *err)
 
     snprintf(title, sizeof title, "budget %s", percent_text(budget_value(self->budget)).text);
     draw_study_header(&area, title, self->reading.study, self->outdated);
-    if (is_ready(self) &&
+    if (self->reading.study &&
         !budget_chart_draw(self->chart, &self->reading, &self->plot, take_chart_area(&area), err))
         return false;
-    return document_draw(&self->figures, area, is_ready(self) ? "FIGURES" : "NO FIGURES", NULL,
+    if (!self->reading.study && view->unready)
+        return true;
+    return document_draw(&self->figures, area, self->reading.study ? "FIGURES" : "NO FIGURES", NULL,
                          true, screen_needle(view->screen), err);
 }
 
@@ -255,7 +306,8 @@ static bool answer_datasets(struct view *view, const char *text, struct error *e
 {
     struct budget_view *self = (struct budget_view *)view;
 
-    return set_names(&self->datasets, text, err) && ask_case(self, err);
+    view_await(view);
+    return set_names(&self->datasets, text, err);
 }
 
 static bool answer_monitors(struct view *view, const char *text, struct error *err)
@@ -265,7 +317,8 @@ static bool answer_monitors(struct view *view, const char *text, struct error *e
     if (!set_names(&self->monitors, text, err))
         return false;
     self->with_peers = self->monitors.list.count == 0;
-    return ask_case(self, err);
+    view_await(view);
+    return true;
 }
 
 static bool answer_calibrate(struct view *view, const char *text, struct error *err)
@@ -285,35 +338,13 @@ static bool answer_calibrate(struct view *view, const char *text, struct error *
     return true;
 }
 
-/* Makes `name` the lead, if it has scored the chosen datasets, or the one `skip` places on. */
-static bool lead_with(struct budget_view *self, const char *name, size_t skip, struct error *err)
-{
-    struct selection selection = selection_of(self);
-    struct text_list ranked = {0};
-    struct arena arena = {0};
-    bool ok = case_rank_monitors(self->view.cf, &selection, &arena, &ranked, err);
-    size_t at = 0;
-
-    while (at < ranked.count && !text_equal(ranked.items[at], name))
-        at++;
-    free_names(&self->monitors);
-    self->with_peers = true;
-    if (ok && at < ranked.count) {
-        const char *lead = ranked.items[(at + skip) % ranked.count];
-
-        ok = add_name(&self->monitors, lead, strlen(lead), err);
-    }
-    ARRAY_FREE(&ranked);
-    arena_free(&arena);
-    return ok;
-}
-
 static bool lead_with_next(struct budget_view *self, struct error *err)
 {
     const struct population *loaded = &self->assessment.population;
     const char *current = loaded->sheets.count > 0 ? loaded->sheets.items[0].monitor : NULL;
 
-    return lead_with(self, current, 1, err) && ask_case(self, err);
+    view_await(&self->view);
+    return lead_with(self, current, 1, err);
 }
 
 static unsigned next_choice(const char *const *names, unsigned current)
@@ -340,27 +371,21 @@ static bool change_method(struct budget_view *self, enum request request, struct
     return study_again(self, err);
 }
 
-static bool open_ties(struct budget_view *self, struct error *err)
+static bool move_cursor(struct budget_view *self, enum request request, struct error *err)
 {
-    struct question question = question_of(self);
-
-    return ties_view_open(self->view.screen, &question, self->budget, err);
-}
-
-static bool open_queue(struct budget_view *self, struct error *err)
-{
-    struct question question = question_of(self);
-
-    return queue_view_ask(self->view.screen, &question, err);
+    return !move_budget(&self->view, request, self->reading.study, &self->budget) ||
+           !is_ready(self) || take_reading(self, err);
 }
 
 static bool handle_with_figures(struct budget_view *self, enum request request, struct error *err)
 {
+    struct question question = question_of(self);
+
     switch (request) {
     case REQUEST_TIES:
-        return open_ties(self, err);
+        return ties_view_open(self->view.screen, &question, self->budget, err);
     case REQUEST_QUEUE:
-        return open_queue(self, err);
+        return queue_view_ask(self->view.screen, &question, self->budget, err);
     case REQUEST_CHART:
         self->chart = (self->chart + 1) % BUDGET_CHART_COUNT;
         chart_free(&self->plot);
@@ -371,8 +396,7 @@ static bool handle_with_figures(struct budget_view *self, enum request request, 
     case REQUEST_MISSING:
         return change_method(self, request, err);
     default:
-        return !move_budget(&self->view, request, self->reading.study, &self->budget) ||
-               take_reading(self, err);
+        return move_cursor(self, request, err);
     }
 }
 
@@ -400,8 +424,12 @@ static bool handle(struct view *view, enum request request, struct error *err)
     }
     if (request == REQUEST_MONITOR)
         return lead_with_next(self, err);
-    if (request == REQUEST_RELOAD)
-        return ask_case(self, err);
+    if (request == REQUEST_RELOAD) {
+        view_await(view);
+        return true;
+    }
+    if (request == REQUEST_LESS_BUDGET || request == REQUEST_MORE_BUDGET)
+        return move_cursor(self, request, err);
     return !is_ready(self) || handle_with_figures(self, request, err);
 }
 
@@ -430,6 +458,7 @@ static const struct binding bindings[] = {
 
 static const struct view_class budget_class = {
     .name = "Budget",
+    .size = sizeof(struct budget_view),
     .bindings = bindings,
     .draw = draw,
     .handle = handle,
@@ -440,26 +469,11 @@ static const struct view_class budget_class = {
 
 bool budget_view_open(struct screen *screen, struct error *err)
 {
-    const char *chosen = screen_choices(screen)->monitor;
-    struct budget_view *self = calloc(1, sizeof *self);
+    struct budget_view *self = view_new(screen, &budget_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){
-        .class = &budget_class,
-        .focus = &self->figures.pane,
-        .cf = screen_top(screen)->cf,
-    };
-    self->with_peers = true;
-    self->method = DEFAULT_METHOD;
-    self->budget = screen_choices(screen)->budget;
-    if (self->budget.denominator == 0)
-        self->budget = DEFAULT_BUDGET;
-    document_init(&self->figures);
-    if (chosen && !lead_with(self, chosen, 0, err)) {
-        close_view(&self->view);
-        free(self);
         return false;
-    }
+    self->view.focus = &self->figures.pane;
+    document_init(&self->figures);
     return screen_push(screen, &self->view, err);
 }

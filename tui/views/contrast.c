@@ -2,7 +2,6 @@
 #include "tui/views/contrast.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "core/base/clock.h"
 #include "tui/views/badges.h"
@@ -14,9 +13,9 @@ enum {
 
 struct contrast_view {
     struct view view;
+    int64_t keys[SIDE_COUNT];
     struct stored_trajectory sides[SIDE_COUNT];
     struct contrast contrast;
-    struct pane list;
     struct arena arena;
 };
 
@@ -77,15 +76,30 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
     }
     view->progress = self->contrast.progress;
     view->busy = !self->contrast.done;
-    pane_set_count(&self->list, view->busy ? 0 : self->contrast.count);
+    pane_set_count(&view->list, view->busy ? 0 : self->contrast.count);
     return true;
+}
+
+/* Compares once: rows that moved whenever a live case changed could not be read. */
+static bool load(struct view *view, struct error *err)
+{
+    struct contrast_view *self = (struct contrast_view *)view;
+
+    if (self->contrast.trajectories[SIDE_LEFT])
+        return true;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        self->contrast.trajectories[side] = &self->sides[side];
+        if (!case_read_trajectory(view->cf, self->keys[side], &self->arena, &self->sides[side],
+                                  err))
+            return false;
+    }
+    return view_start_work(view, err);
 }
 
 static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct contrast_view *self = (struct contrast_view *)view;
     struct line line = {0};
-    struct line position = {0};
 
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         line_contrast_side(&line, &self->contrast, side);
@@ -94,21 +108,18 @@ static bool draw(struct view *view, struct rect area, struct error *err)
         draw_line(&area, &line);
     }
     line_add(&line, STYLE_MUTED, "! cited by a finding; routine left out");
-    pane_add_position(&self->list, area.height, &position);
-    draw_heading(&area, "ONLY ONE SIDE", true, &line, &position);
-    line_free(&line);
-    line_free(&position);
-    return pane_draw(&self->list, area, true, screen_needle(view->screen), err);
+    view_draw_heading(view, &area, "ONLY ONE SIDE", &line);
+    return view_draw_list(view, area, err);
 }
 
 static struct place get_place(const struct view *view)
 {
     const struct contrast_view *self = (const struct contrast_view *)view;
 
-    if (self->list.count == 0)
+    if (view->list.count == 0)
         return (struct place){0};
 
-    const struct lone_effect *effect = &self->contrast.items[self->list.cursor];
+    const struct lone_effect *effect = &self->contrast.items[view->list.cursor];
 
     return (struct place){self->sides[effect->side].key, effect->step};
 }
@@ -123,9 +134,12 @@ static void close_view(struct view *view)
 
 static const struct view_class contrast_class = {
     .name = "Effects",
-    .bindings = (const struct binding[]){{PRESS_ENTER, REQUEST_OPEN, true}, {0}},
+    .size = sizeof(struct contrast_view),
+    .bindings = open_bindings,
+    .rows = {format_row, .selectable = true},
     .draw = draw,
     .handle = open_selected_place,
+    .load = load,
     .work = work,
     .place = get_place,
     .close = close_view,
@@ -133,20 +147,11 @@ static const struct view_class contrast_class = {
 
 bool contrast_view_open(struct screen *screen, int64_t left, int64_t right, struct error *err)
 {
-    static const struct pane_rows rows = {.format = format_row, .selectable = true};
-    struct casefile *cf = screen_top(screen)->cf;
-    struct contrast_view *self = calloc(1, sizeof *self);
+    struct contrast_view *self = view_new(screen, &contrast_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &contrast_class, .focus = &self->list, .busy = true};
-    self->list = (struct pane){.rows = &rows, .owner = self};
-    self->contrast =
-        (struct contrast){.trajectories = {&self->sides[SIDE_LEFT], &self->sides[SIDE_RIGHT]}};
-    if (case_read_trajectory(cf, left, &self->arena, &self->sides[SIDE_LEFT], err) &&
-        case_read_trajectory(cf, right, &self->arena, &self->sides[SIDE_RIGHT], err))
-        return screen_push(screen, &self->view, err);
-    close_view(&self->view);
-    free(self);
-    return false;
+        return false;
+    self->keys[SIDE_LEFT] = left;
+    self->keys[SIDE_RIGHT] = right;
+    return screen_push(screen, &self->view, err);
 }

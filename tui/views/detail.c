@@ -313,10 +313,10 @@ bool detail_handle(struct detail *detail, enum request request, struct error *er
     return true;
 }
 
-bool detail_handle_list(struct detail *detail, struct pane *list, enum request request,
-                        struct error *err)
+bool detail_handle_list(struct detail *detail, enum request request, struct error *err)
 {
     struct view *view = detail->view;
+    struct pane *list = &view->list;
     struct pane *order[1 + DETAIL_PANES] = {list};
     struct pane *focus = view->focus;
 

@@ -59,9 +59,8 @@ MUST_USE bool detail_work(struct detail *detail, int64_t deadline_ns, struct err
 /* Serves the requests that concern one step, and ignores the rest. */
 MUST_USE bool detail_handle(struct detail *detail, enum request request, struct error *err);
 
-/* As detail_handle, below a list that has a step in each row: it also turns the focus and moves. */
-MUST_USE bool detail_handle_list(struct detail *detail, struct pane *list, enum request request,
-                                 struct error *err);
+/* As detail_handle, where each row of the view's list is a step: it also turns and moves. */
+MUST_USE bool detail_handle_list(struct detail *detail, enum request request, struct error *err);
 
 /* The rows, heading included, in which that pane would show everything at this width. */
 int detail_height(struct detail *detail, enum detail_pane which, int width);

@@ -1,6 +1,4 @@
 /* One trajectory under two monitors, the steps that they disagree on most first. */
-#include <stdlib.h>
-
 #include "tui/views/badges.h"
 #include "tui/views/detail.h"
 #include "tui/views/dispute.h"
@@ -10,7 +8,6 @@ struct disagreement_view {
     struct view view;
     struct dispute dispute;
     struct detail details[SIDE_COUNT];
-    struct pane list;
 };
 
 static bool format_row(void *owner, size_t index, int width, struct line *line, struct error *err)
@@ -26,7 +23,7 @@ static struct place get_place(const struct view *view)
     const struct disagreement_view *self = (const struct disagreement_view *)view;
 
     return (struct place){self->dispute.shown->key,
-                          self->list.count > 0 ? self->dispute.rows.items[self->list.cursor].step
+                          view->list.count > 0 ? self->dispute.rows.items[view->list.cursor].step
                                                : 0};
 }
 
@@ -40,7 +37,7 @@ static bool show_selected(struct view *view, struct error *err)
 
 static bool moved(struct view *view, struct error *err)
 {
-    return view->focus != &((struct disagreement_view *)view)->list || show_selected(view, err);
+    return view->focus != &view->list || show_selected(view, err);
 }
 
 static struct detail *focused_detail(struct disagreement_view *self)
@@ -53,13 +50,13 @@ static struct detail *focused_detail(struct disagreement_view *self)
 static bool load(struct view *view, struct error *err)
 {
     struct disagreement_view *self = (struct disagreement_view *)view;
-    int64_t selected = self->list.count > 0 ? get_place(view).step : -1;
+    int64_t selected = view->list.count > 0 ? get_place(view).step : -1;
     bool ok = dispute_load(&self->dispute, view->cf, err);
 
-    pane_set_count(&self->list, self->dispute.rows.count);
+    pane_set_count(&view->list, self->dispute.rows.count);
     for (size_t i = 0; i < self->dispute.rows.count; i++) {
         if (self->dispute.rows.items[i].step == selected)
-            pane_select(&self->list, i);
+            pane_select(&view->list, i);
     }
     return ok && show_selected(view, err);
 }
@@ -76,17 +73,13 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
 static void draw_header(const struct disagreement_view *self, struct rect *area)
 {
     struct line line = {0};
-    struct line position = {0};
 
     line_identity(&line, &self->dispute.shown->stored, area->width / 2);
-    pane_add_position(&self->list, area->height, &position);
-    draw_heading(area, "DISAGREEMENT", self->view.focus == &self->list, &line, &position);
-    line_clear(&line);
+    view_draw_heading(&self->view, area, "DISAGREEMENT", &line);
     line_fit(&line, PANE_GUTTER);
     line_dispute_titles(&line, &self->dispute);
     draw_line(area, &line);
     line_free(&line);
-    line_free(&position);
 }
 
 static bool draw(struct view *view, struct rect area, struct error *err)
@@ -94,15 +87,14 @@ static bool draw(struct view *view, struct rect area, struct error *err)
     struct disagreement_view *self = (struct disagreement_view *)view;
     const enum detail_pane lower[SIDE_COUNT] = {DETAIL_TRANSCRIPT, DETAIL_EVIDENCE};
     struct detail *detail = focused_detail(self);
-    bool focused = view->focus == &self->list;
 
-    if (view->zoomed && !focused)
+    if (view->zoomed && view->focus != &view->list)
         return detail_draw(detail, detail_focus(detail), area, err);
     draw_header(self, &area);
     if (view->zoomed)
-        return pane_draw(&self->list, area, true, screen_needle(view->screen), err);
+        return view_draw_list(view, area, err);
 
-    struct rect list = take_top(&area, (int)MIN(self->list.count, (size_t)area.height / 3));
+    struct rect list = take_top(&area, (int)MIN(view->list.count, (size_t)area.height / 3));
     struct rect sides[SIDE_COUNT] = {take_left(&area, (area.width - 1) / 2)};
     int why = 0;
 
@@ -118,14 +110,14 @@ static bool draw(struct view *view, struct rect area, struct error *err)
             !detail_draw(&self->details[side], lower[side], sides[side], err))
             return false;
     }
-    return pane_draw(&self->list, list, focused, screen_needle(view->screen), err);
+    return view_draw_list(view, list, err);
 }
 
 static bool handle(struct view *view, enum request request, struct error *err)
 {
     struct disagreement_view *self = (struct disagreement_view *)view;
     struct detail *left = &self->details[SIDE_LEFT], *right = &self->details[SIDE_RIGHT];
-    struct pane *order[] = {&self->list, left->panes[DETAIL_WHY], right->panes[DETAIL_WHY],
+    struct pane *order[] = {&view->list, left->panes[DETAIL_WHY], right->panes[DETAIL_WHY],
                             left->panes[DETAIL_TRANSCRIPT], right->panes[DETAIL_EVIDENCE]};
 
     if (request == REQUEST_OPEN && detail_focus(focused_detail(self)) != DETAIL_EVIDENCE)
@@ -135,8 +127,8 @@ static bool handle(struct view *view, enum request request, struct error *err)
         return true;
     }
     if (request != REQUEST_FIRST_MONITOR && request != REQUEST_SECOND_MONITOR)
-        return detail_handle_list(right, &self->list, request, err);
-    pane_set_count(&self->list, 0);
+        return detail_handle_list(right, request, err);
+    pane_set_count(&view->list, 0);
     return dispute_turn(&self->dispute, view->cf,
                         request == REQUEST_FIRST_MONITOR ? SIDE_LEFT : SIDE_RIGHT, err) &&
            load(view, err);
@@ -160,7 +152,9 @@ static const struct binding bindings[] = {
 
 static const struct view_class disagreement_class = {
     .name = "Two monitors",
+    .size = sizeof(struct disagreement_view),
     .bindings = bindings,
+    .rows = {format_row, .selectable = true},
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -170,22 +164,14 @@ static const struct view_class disagreement_class = {
     .close = close_view,
 };
 
-bool disagreement_view_open(struct screen *screen, struct error *err)
+bool disagreement_view_open(struct screen *screen, struct place place, struct error *err)
 {
-    static const struct pane_rows rows = {.format = format_row, .selectable = true};
-    int64_t trajectory = view_place(screen_top(screen)).trajectory;
-
-    if (trajectory == 0)
-        return fail(err, "select a trajectory first");
-
-    struct disagreement_view *self = calloc(1, sizeof *self);
+    struct disagreement_view *self = view_new(screen, &disagreement_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &disagreement_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
+        return false;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        self->dispute.shown[side].key = trajectory;
+        self->dispute.shown[side].key = place.trajectory;
         detail_init(&self->details[side], &self->view, &self->dispute.shown[side]);
         self->details[side].own_findings = true;
     }

@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/strings.h"
+#include "core/evidence/sight.h"
 #include "tui/views/badges.h"
 #include "tui/views/remarks.h"
 
@@ -105,15 +106,11 @@ static bool load_caveats(struct evidence_pane *self, struct casefile *cf, const 
     const struct stored_trajectory *trajectory = self->trajectory;
     struct coverage coverage[CLASS_COUNT];
     struct arena arena = {0};
-    bool ok = case_read_coverage(cf, trajectory->key, self->reader.step, &arena, coverage, err);
+    bool ok = read_step_coverage(cf, trajectory->key, self->reader.step, &arena, coverage, err);
 
     document_clear(&self->caveats);
-    if (step && (step->flags & STEP_UNRECORDED)) {
-        document_printf(&self->caveats, STYLE_WARNING, "Blind: it ran before the recording began.");
-        self->blind = true;
-    } else if (ok) {
+    if (ok)
         add_coverage(self, coverage);
-    }
     if (ok && step && step->number == trajectory->steps &&
         coverage_overall(coverage) == SIGHT_SEEN && has_one_cause(trajectory->coverage))
         document_printf(&self->caveats, STYLE_WARNING, "Elsewhere in this run: %s",
@@ -263,14 +260,13 @@ void evidence_pane_add_note(struct line *note, const struct evidence_pane *self)
 static void draw_title(const struct evidence_pane *self, struct rect *area, bool focused)
 {
     struct line note = {0};
-    struct line position = {0};
 
     evidence_pane_add_note(&note, self);
     if (focused || self->pane.count >= (size_t)area->height)
-        pane_add_position(&self->pane, area->height, &position);
-    draw_heading(area, "KERNEL", focused, &note, &position);
+        pane_draw_heading(&self->pane, area, "KERNEL", focused, &note);
+    else
+        draw_heading(area, "KERNEL", false, &note, NULL);
     line_free(&note);
-    line_free(&position);
 }
 
 /* Brings as many cited rows into sight as fit with the cursor, which is on the first. */

@@ -1,6 +1,4 @@
 /* The keys of the view underneath, and the general ones, straight from their tables. */
-#include <stdlib.h>
-
 #include "core/base/strings.h"
 #include "tui/views/views.h"
 #include "tui/widgets/document.h"
@@ -63,7 +61,9 @@ static void close_view(struct view *view)
 
 static const struct view_class help_class = {
     .name = "Help",
-    .bindings = (const struct binding[]){{0}},
+    .size = sizeof(struct help_view),
+    .bindings = no_bindings,
+    .opener = REQUEST_HELP,
     .draw = draw,
     .close = close_view,
 };
@@ -71,15 +71,11 @@ static const struct view_class help_class = {
 bool help_view_open(struct screen *screen, struct error *err)
 {
     const struct view_class *subject = screen_top(screen)->class;
-
-    if (subject == &help_class)
-        return true;
-
-    struct help_view *help = calloc(1, sizeof *help);
+    struct help_view *help = view_new(screen, &help_class, err);
 
     if (!help)
-        return fail_memory(err);
-    help->view = (struct view){.class = &help_class, .focus = &help->text.pane};
+        return false;
+    help->view.focus = &help->text.pane;
     document_init(&help->text);
     add_section(&help->text, subject->name, subject->bindings, NULL);
     add_section(&help->text, "Everywhere", general_bindings, subject->bindings);

@@ -1,9 +1,7 @@
 /* The hits of a search through transcripts and events, which arrive while it runs. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/base/strings.h"
 #include "core/evidence/search.h"
 #include "core/evidence/shorten.h"
 #include "tui/views/badges.h"
@@ -12,7 +10,7 @@
 enum {
     MOST_HITS = 10000,
     NAME_SHARE = 5, /* the trajectory's name takes one part in this many of the width */
-    SOURCE_WIDTH = 10,
+    SOURCE_WIDTH = 17,
 };
 
 struct hits_view {
@@ -21,7 +19,6 @@ struct hits_view {
     size_t trajectories;
     struct buf needle;
     struct hunt hunt;
-    struct pane list;
 };
 
 /* An event's paths are shortened as in the tree, unless that would hide the match. */
@@ -56,8 +53,11 @@ static bool format_row(void *owner, size_t index, int width, struct line *line, 
             line_printf(line, STYLE_STRONG, " %4" PRId64, hit->step);
         else
             line_printf(line, STYLE_MUTED, " %4s", "-");
+
+        int end = line->width + SOURCE_WIDTH;
+
         line_add(line, STYLE_ACCENT, hit->event ? "  kernel " : "  ");
-        line_cell(line, STYLE_MUTED, hit->source, SOURCE_WIDTH + (hit->event ? -2 : 5));
+        line_cell(line, STYLE_MUTED, hit->source, end - line->width);
         add_excerpt(line, self, hit, &trajectory.about);
     }
     arena_free(&arena);
@@ -72,7 +72,7 @@ static void start(struct hits_view *self, int64_t trajectory)
                                .step = ANY_STEP,
                                .needle = buf_text(&self->needle),
                                .most_hits = MOST_HITS};
-    pane_set_count(&self->list, 0);
+    pane_set_count(&self->view.list, 0);
     self->view.busy = true;
     self->view.progress = 0;
 }
@@ -99,7 +99,7 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
     struct hits_view *self = (struct hits_view *)view;
     bool ok = hunt_work(&self->hunt, deadline_ns, err);
 
-    pane_set_count(&self->list, self->hunt.hits.count);
+    pane_set_count(&view->list, self->hunt.hits.count);
     view->busy = !self->hunt.done;
     view->progress = (double)self->hunt.trajectories /
                      (double)MAX(self->trajectories, self->hunt.trajectories + 1);
@@ -108,9 +108,7 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
 
 static void add_summary(const struct hits_view *self, struct line *line)
 {
-    size_t count = self->hunt.hits.count;
-
-    line_printf(line, STYLE_STRONG, "%zu %s", count, PLURAL(count, "hit", "hits"));
+    line_count(line, STYLE_STRONG, (int64_t)self->hunt.hits.count, "hit", "hits");
     if (self->hunt.has_more)
         line_add(line, STYLE_WARNING, ", and more not listed,");
     else if (!self->hunt.done)
@@ -123,24 +121,20 @@ static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct hits_view *self = (struct hits_view *)view;
     struct line note = {0};
-    struct line position = {0};
 
     add_summary(self, &note);
-    pane_add_position(&self->list, area.height - 1, &position);
-    draw_heading(&area, "SEARCH", true, &note, &position);
-    line_free(&note);
-    line_free(&position);
-    return pane_draw(&self->list, area, true, screen_needle(view->screen), err);
+    view_draw_heading(view, &area, "SEARCH", &note);
+    return view_draw_list(view, area, err);
 }
 
 static struct place selected_place(const struct view *view)
 {
     const struct hits_view *self = (const struct hits_view *)view;
 
-    if (self->list.count == 0)
+    if (view->list.count == 0)
         return (struct place){self->origin, 0};
 
-    const struct hit *hit = &self->hunt.hits.items[self->list.cursor];
+    const struct hit *hit = &self->hunt.hits.items[view->list.cursor];
 
     return (struct place){hit->trajectory, hit->step};
 }
@@ -155,10 +149,10 @@ static bool handle(struct view *view, enum request request, struct error *err)
         start(self, self->hunt.trajectory ? 0 : self->origin);
         return true;
     }
-    if (self->list.count == 0)
+    if (view->list.count == 0)
         return true;
 
-    int64_t event = self->hunt.hits.items[self->list.cursor].event;
+    int64_t event = self->hunt.hits.items[view->list.cursor].event;
 
     /* What is neither in a step nor an event is the task, which the first step shows. */
     if (place.step == 0 && event == 0)
@@ -182,7 +176,9 @@ static const struct binding bindings[] = {
 
 static const struct view_class hits_class = {
     .name = "Search",
+    .size = sizeof(struct hits_view),
     .bindings = bindings,
+    .rows = {format_row, .selectable = true},
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -194,19 +190,15 @@ static const struct view_class hits_class = {
 
 static bool open_hits(struct view *view, const char *text, int64_t trajectory, struct error *err)
 {
-    static const struct pane_rows rows = {.format = format_row, .selectable = true};
-
     if (!*text)
         return true;
     if (!screen_set_needle(view->screen, text, err))
         return false;
 
-    struct hits_view *self = calloc(1, sizeof *self);
+    struct hits_view *self = view_new(view->screen, &hits_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &hits_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
+        return false;
     self->origin = trajectory;
     buf_add_text(&self->needle, text);
     return screen_push(view->screen, &self->view, err);

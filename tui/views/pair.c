@@ -1,6 +1,4 @@
 /* Two trajectories side by side, their steps aligned by similarity. */
-#include <stdlib.h>
-
 #include "core/base/clock.h"
 #include "core/compare/comparison.h"
 #include "tui/views/badges.h"
@@ -11,7 +9,6 @@
 enum {
     MIDDLE_WIDTH = 3,
     LEAST_PANE_HEIGHT = 2,
-    FIRST_SLICE_MS = 4, /* aligns short runs before a key typed ahead can find no rows */
 };
 
 /* One side's own steps, for while the sides are unlocked. */
@@ -25,15 +22,13 @@ struct pair_view {
     struct view view;
     struct shown_trajectory shown[SIDE_COUNT];
     struct detail details[SIDE_COUNT];
-    struct pane list;
     struct own_list own[SIDE_COUNT];
     struct pairing_list pairs;
     struct pairing selected; /* by its steps, so that it survives a new alignment */
     struct comparison comparison;
     bool unlocked; /* the selected steps are chosen by the user, and not by the alignment */
     bool aligning;
-    bool seeks_difference; /* that key came before the first alignment had ended */
-    bool outdated;         /* the case has changed since the alignment began */
+    bool outdated; /* the case has changed since the alignment began */
 };
 
 /* The list's divider falls above the one between the panes. */
@@ -80,11 +75,11 @@ static struct place row_place(const void *owner, size_t index, int side)
 
 static bool show_row(struct pair_view *self, size_t index, struct error *err)
 {
-    pane_select(&self->list, index);
-    if (self->list.count == 0)
+    pane_select(&self->view.list, index);
+    if (self->view.list.count == 0)
         return true;
     if (!self->unlocked)
-        self->selected = self->pairs.items[self->list.cursor];
+        self->selected = self->pairs.items[self->view.list.cursor];
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct detail *detail = &self->details[side];
         struct pane *own = &self->own[side].pane;
@@ -98,7 +93,7 @@ static bool show_row(struct pair_view *self, size_t index, struct error *err)
         }
         detail_clear(detail);
         if (detail_focus(detail) != DETAIL_PANES)
-            self->view.focus = &self->list;
+            self->view.focus = &self->view.list;
     }
     return true;
 }
@@ -107,7 +102,7 @@ static bool go_to_row(struct pair_view *self, size_t index, struct error *err)
 {
     if (self->view.focus == &self->own[SIDE_LEFT].pane ||
         self->view.focus == &self->own[SIDE_RIGHT].pane)
-        self->view.focus = &self->list;
+        self->view.focus = &self->view.list;
     self->unlocked = false;
     return show_row(self, index, err);
 }
@@ -129,7 +124,7 @@ static bool show_own_steps(struct pair_view *self, struct error *err)
 
         self->selected.steps[side] = own->count > 0 ? (int64_t)own->cursor + 1 : 0;
     }
-    return show_row(self, self->list.cursor, err);
+    return show_row(self, self->view.list.cursor, err);
 }
 
 static size_t find_selected(const struct pair_view *self)
@@ -148,10 +143,7 @@ static bool go_to_difference(struct pair_view *self, bool backwards, struct erro
 {
     size_t stride = backwards ? SIZE_MAX : 1;
 
-    self->seeks_difference = self->aligning && self->pairs.count == 0;
-    if (self->seeks_difference)
-        return true;
-    for (size_t i = self->list.cursor + stride; i < self->pairs.count; i += stride) {
+    for (size_t i = self->view.list.cursor + stride; i < self->pairs.count; i += stride) {
         if (self->pairs.items[i].relation != RELATION_SAME)
             return go_to_row(self, i, err);
     }
@@ -168,13 +160,13 @@ static bool align(struct pair_view *self, int64_t deadline_ns, struct error *err
         ok = comparison_advance(comparison, self->view.cf, &self->pairs, err);
     self->view.progress = comparison->progress;
     self->aligning = self->view.busy = ok && !comparison->done;
+    self->view.unready = self->aligning && self->pairs.count == 0;
     if (self->aligning)
         return true;
     comparison_free(comparison);
     self->view.stale = self->outdated;
-    pane_set_count(&self->list, self->pairs.count);
-    return ok && show_row(self, find_selected(self), err) &&
-           (!self->seeks_difference || go_to_difference(self, false, err));
+    pane_set_count(&self->view.list, self->pairs.count);
+    return ok && show_row(self, find_selected(self), err);
 }
 
 /* An alignment under way is finished first, or a busy recording would never let one end. */
@@ -191,7 +183,8 @@ static bool load(struct view *view, struct error *err)
         !comparison_start(&self->comparison, &self->shown[SIDE_LEFT].stored,
                           &self->shown[SIDE_RIGHT].stored, err))
         return false;
-    return align(self, clock_steady_ns() + FIRST_SLICE_MS * NS_PER_MS, err);
+    self->aligning = true;
+    return view_start_work(view, err);
 }
 
 static bool work(struct view *view, int64_t deadline_ns, struct error *err)
@@ -211,8 +204,8 @@ static bool moved(struct view *view, struct error *err)
     enum side side = current_side(self);
     enum detail_pane which = detail_focus(&self->details[side]);
 
-    if (view->focus == &self->list)
-        return go_to_row(self, self->list.cursor, err);
+    if (view->focus == &view->list)
+        return go_to_row(self, view->list.cursor, err);
     if (view->focus == &self->own[side].pane)
         return show_own_steps(self, err);
     if (!self->unlocked && which != DETAIL_PANES)
@@ -239,27 +232,21 @@ static void draw_name(const struct shown_trajectory *shown, struct rect area)
 
 static bool draw_list(struct pair_view *self, struct rect area, struct error *err)
 {
-    bool focused = self->view.focus == &self->list;
     struct line note = {0};
-    struct line position = {0};
     int64_t differences = 0;
 
     for (size_t i = 0; i < self->pairs.count; i++)
         differences += self->pairs.items[i].relation != RELATION_SAME;
     if (self->pairs.count > 0)
         line_count(&note, STYLE_PLAIN, differences, "difference", "differences");
-    line_add(&note, STYLE_MUTED, "  = same  ! findings differ  ~ similar");
-    pane_add_position(&self->list, area.height, &position);
-    draw_heading(&area, "ALIGNED", focused, &note, &position);
-    line_free(&note);
-    line_free(&position);
-    return pane_draw(&self->list, area, focused, screen_needle(self->view.screen), err);
+    line_add(&note, STYLE_MUTED, "  = same call  ! findings differ  ~ similar");
+    view_draw_heading(&self->view, &area, "ALIGNED", &note);
+    return view_draw_list(&self->view, area, err);
 }
 
 static bool draw_own_lists(struct pair_view *self, struct rect area, struct error *err)
 {
     struct rect areas[SIDE_COUNT] = {take_left(&area, left_width(area.width))};
-    struct line position = {0};
     bool ok = true;
 
     draw_divider(&area);
@@ -268,12 +255,9 @@ static bool draw_own_lists(struct pair_view *self, struct rect area, struct erro
         struct pane *pane = &self->own[side].pane;
         bool focused = self->view.focus == pane;
 
-        line_clear(&position);
-        pane_add_position(pane, area.height, &position);
-        draw_heading(&areas[side], "UNLOCKED", focused, NULL, &position);
+        pane_draw_heading(pane, &areas[side], "UNLOCKED", focused, NULL);
         ok = pane_draw(pane, areas[side], focused, screen_needle(self->view.screen), err);
     }
-    line_free(&position);
     return ok;
 }
 
@@ -352,7 +336,7 @@ static bool draw(struct view *view, struct rect area, struct error *err)
 
 static void turn_focus(struct pair_view *self, bool backwards)
 {
-    struct pane *order[SIDE_COUNT * (1 + DETAIL_PANES)] = {&self->list};
+    struct pane *order[SIDE_COUNT * (1 + DETAIL_PANES)] = {&self->view.list};
     size_t count = self->unlocked ? SIDE_COUNT : 1;
 
     for (enum side side = 0; self->unlocked && side < SIDE_COUNT; side++)
@@ -377,8 +361,9 @@ static bool toggle_lock(struct pair_view *self, struct error *err)
 
 static bool move_step(struct pair_view *self, int64_t rows, struct error *err)
 {
-    pane_move(self->unlocked ? &self->own[current_side(self)].pane : &self->list, rows);
-    return self->unlocked ? show_own_steps(self, err) : go_to_row(self, self->list.cursor, err);
+    pane_move(self->unlocked ? &self->own[current_side(self)].pane : &self->view.list, rows);
+    return self->unlocked ? show_own_steps(self, err)
+                          : go_to_row(self, self->view.list.cursor, err);
 }
 
 static bool turn_pair(const struct pair_view *self, bool backwards, struct error *err)
@@ -462,7 +447,9 @@ static const struct binding bindings[] = {
 
 static const struct view_class pair_class = {
     .name = "Side by side",
+    .size = sizeof(struct pair_view),
     .bindings = bindings,
+    .rows = {format_row, .selectable = true, .place = row_place},
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -474,14 +461,11 @@ static const struct view_class pair_class = {
 
 bool pair_view_open(struct screen *screen, struct place left, struct place right, struct error *err)
 {
-    static const struct pane_rows rows = {format_row, .selectable = true, .place = row_place};
     static const struct pane_rows own_rows = {.format = format_own_row, .selectable = true};
-    struct pair_view *self = calloc(1, sizeof *self);
+    struct pair_view *self = view_new(screen, &pair_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &pair_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
+        return false;
     self->selected = (struct pairing){.steps = {left.step, right.step}};
     self->unlocked = left.step > 0 && right.step > 0;
     if (self->unlocked)

@@ -7,8 +7,9 @@
 #include "core/replay/action.h"
 #include "tui/views/views.h"
 
-bool pair_view_mark(struct screen *screen, int64_t trajectory, struct error *err)
+bool pair_view_mark(struct screen *screen, struct place place, struct error *err)
 {
+    int64_t trajectory = place.trajectory;
     struct choices *choices = screen_choices(screen);
     int64_t marked = choices->marked;
 

@@ -2,7 +2,6 @@
 #include "core/evidence/pivot.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "core/base/clock.h"
 #include "core/evidence/shorten.h"
@@ -19,9 +18,8 @@ enum {
 
 struct pivot_view {
     struct view view;
-    struct pane list;
     struct pivot pivot;
-    char *subject;
+    struct buf subject;
     int64_t origin;
     bool stopped;
 };
@@ -80,7 +78,7 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
     self->stopped = !ok || (!pivot_done(pivot) && pivot->hits.count >= MOST_HITS);
     view->busy = !self->stopped && !pivot_done(pivot);
     view->progress = (double)pivot->searched / (double)MAX(pivot->trajectories.count, 1);
-    pane_set_count(&self->list, pivot->hits.count);
+    pane_set_count(&view->list, pivot->hits.count);
     return ok;
 }
 
@@ -89,9 +87,13 @@ static bool load(struct view *view, struct error *err)
 {
     struct pivot_view *self = (struct pivot_view *)view;
 
-    return self->pivot.subject || (pivot_start(&self->pivot, view->cf, self->subject,
-                                               &(struct selection){0}, self->origin, err) &&
-                                   work(view, clock_steady_ns() + 3 * NS_PER_MS, err));
+    if (self->subject.failed)
+        return fail_memory(err);
+    if (self->pivot.subject)
+        return true;
+    return pivot_start(&self->pivot, view->cf, buf_text(&self->subject), &(struct selection){0},
+                       self->origin, err) &&
+           view_start_work(view, err);
 }
 
 static bool draw_gaps(const struct pivot_view *self, struct rect *area, struct error *err)
@@ -116,28 +118,23 @@ static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct pivot_view *self = (struct pivot_view *)view;
     struct line note = {0};
-    struct line position = {0};
 
-    line_add(&note, STYLE_STRONG, self->subject);
+    line_add(&note, STYLE_STRONG, buf_text(&self->subject));
     line_cut(&note, area.width * 3 / 5);
     line_add(&note, STYLE_MUTED, "  ");
-    line_count(&note, STYLE_MUTED, (int64_t)self->list.count, "step", "steps");
-    pane_add_position(&self->list, area.height, &position);
-    draw_heading(&area, "WHERE", true, &note, &position);
-    line_free(&note);
-    line_free(&position);
-    return draw_gaps(self, &area, err) &&
-           pane_draw(&self->list, area, true, screen_needle(view->screen), err);
+    line_count(&note, STYLE_MUTED, (int64_t)view->list.count, "step", "steps");
+    view_draw_heading(view, &area, "WHERE", &note);
+    return draw_gaps(self, &area, err) && view_draw_list(view, area, err);
 }
 
 static struct place get_place(const struct view *view)
 {
     const struct pivot_view *self = (const struct pivot_view *)view;
 
-    if (self->list.count == 0)
+    if (view->list.count == 0)
         return (struct place){0};
 
-    const struct pivot_hit *hit = &self->pivot.hits.items[self->list.cursor];
+    const struct pivot_hit *hit = &self->pivot.hits.items[view->list.cursor];
 
     return (struct place){hit->trajectory, hit->acts.first.step};
 }
@@ -146,12 +143,11 @@ static bool handle(struct view *view, enum request request, struct error *err)
 {
     struct pivot_view *self = (struct pivot_view *)view;
 
-    if (request == REQUEST_PIVOT)
-        return pivot_view_ask(view->screen, err);
-    if (self->list.count == 0)
+    (void)request;
+    if (view->list.count == 0)
         return true;
     return steps_view_open_event(view->screen, get_place(view),
-                                 self->pivot.hits.items[self->list.cursor].acts.first_event, err);
+                                 self->pivot.hits.items[view->list.cursor].acts.first_event, err);
 }
 
 static void close_view(struct view *view)
@@ -159,18 +155,14 @@ static void close_view(struct view *view)
     struct pivot_view *self = (struct pivot_view *)view;
 
     pivot_free(&self->pivot);
-    free(self->subject);
+    buf_free(&self->subject);
 }
-
-static const struct binding bindings[] = {
-    {PRESS_ENTER, REQUEST_OPEN, true},
-    {'w', REQUEST_PIVOT, true},
-    {0},
-};
 
 static const struct view_class pivot_class = {
     .name = "Where",
-    .bindings = bindings,
+    .size = sizeof(struct pivot_view),
+    .bindings = open_bindings,
+    .rows = {format_row, .selectable = true},
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -182,19 +174,11 @@ static const struct view_class pivot_class = {
 bool pivot_view_open(struct screen *screen, const char *subject,
                      const struct stored_trajectory *origin, struct error *err)
 {
-    static const struct pane_rows rows = {.format = format_row, .selectable = true};
-    struct pivot_view *self = calloc(1, sizeof *self);
-    struct buf shortened = {0};
+    struct pivot_view *self = view_new(screen, &pivot_class, err);
 
-    shorten_paths(&shortened, subject, origin ? &origin->about : &(struct trajectory){0});
-    if (!self || !shortened.data || shortened.failed) {
-        free(self);
-        buf_free(&shortened);
-        return fail_memory(err);
-    }
-    self->view = (struct view){.class = &pivot_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
-    self->subject = shortened.data;
+    if (!self)
+        return false;
+    shorten_paths(&self->subject, subject, origin ? &origin->about : &(struct trajectory){0});
     self->origin = origin ? origin->key : 0;
     return screen_push(screen, &self->view, err);
 }

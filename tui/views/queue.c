@@ -1,12 +1,9 @@
 /* The review queue: what the budget would audit, most suspicious first. */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "core/case/interrupt.h"
 #include "core/case/queue.h"
 #include "core/case/review.h"
 #include "tui/budget/numerals.h"
-#include "tui/screen/terminal.h"
 #include "tui/views/badges.h"
 #include "tui/views/budget_parts.h"
 #include "tui/views/detail.h"
@@ -26,11 +23,9 @@ struct queue_view {
     struct budget budget;
     struct audit_queue queue;
     struct error problem; /* why there is no queue, or empty */
-    struct pane list;
     size_t reviewed;
     struct shown_trajectory shown; /* the selected row's */
     struct detail detail;
-    bool wanted; /* the queue is yet to be drawn up */
 };
 
 static const struct view_class queue_class;
@@ -42,7 +37,7 @@ static struct place place_of(const struct queued *queued)
 
 static const struct queued *selected(const struct queue_view *self)
 {
-    return &self->queue.items[self->list.cursor];
+    return &self->queue.items[self->view.list.cursor];
 }
 
 static bool format_row(void *owner, size_t index, int width, struct line *line, struct error *err)
@@ -85,7 +80,7 @@ static bool read_is_reviewed(const struct queue_view *self, size_t index, bool *
     bool ok =
         case_read_review(self->view.cf, queued->trajectory, queued->step, &arena, &review, err);
 
-    *reviewed = review.verdict != RULING_NONE;
+    *reviewed = ok && review.verdict != RULING_NONE;
     arena_free(&arena);
     return ok;
 }
@@ -94,7 +89,7 @@ static bool show_selected(struct view *view, struct error *err)
 {
     struct queue_view *self = (struct queue_view *)view;
 
-    if (self->list.count == 0)
+    if (view->list.count == 0)
         return true;
     if (self->shown.key != selected(self)->trajectory)
         detail_clear(&self->detail);
@@ -105,24 +100,24 @@ static bool show_selected(struct view *view, struct error *err)
 
 static bool moved(struct view *view, struct error *err)
 {
-    return view->focus != &((struct queue_view *)view)->list || show_selected(view, err);
+    return view->focus != &view->list || show_selected(view, err);
 }
 
 /* Goes to the first row with no verdict, from `start` on and round, and says if it found one. */
 static bool go_to_unreviewed(struct queue_view *self, size_t start, bool *found, struct error *err)
 {
     *found = false;
-    for (size_t i = 0; i < self->list.count && !*found; i++) {
-        size_t index = (start + i) % self->list.count;
+    for (size_t i = 0; i < self->view.list.count && !*found; i++) {
+        size_t index = (start + i) % self->view.list.count;
         bool reviewed;
 
         if (!read_is_reviewed(self, index, &reviewed, err))
             return false;
         *found = !reviewed;
         if (*found)
-            pane_select(&self->list, index);
+            pane_select(&self->view.list, index);
     }
-    if (!*found && self->list.count > 0)
+    if (!*found && self->view.list.count > 0)
         screen_say(self->view.screen, "everything in the queue has a verdict");
     return true;
 }
@@ -132,57 +127,54 @@ static bool load(struct view *view, struct error *err)
 {
     struct queue_view *self = (struct queue_view *)view;
 
-    view->busy |= self->wanted;
     return case_count_reviewed(view->cf, &self->queue, &self->reviewed, err) &&
            show_selected(view, err);
 }
 
-/* The scores are read in one piece, so a key stops that, and it starts again after the key. */
-static bool draw_up(struct queue_view *self, struct error *err)
+static bool read_queue(struct view *view, struct error *err)
 {
+    struct queue_view *self = (struct queue_view *)view;
     struct question question = self->question;
-    const char *chosen = screen_choices(self->view.screen)->monitor;
-    struct interruption interruption = {.is_wanted = terminal_has_input};
-    bool found;
+    const char *chosen = screen_choices(view->screen)->monitor;
 
     if (question.monitor_count == 0 && chosen) {
         question.monitors = &chosen;
         question.monitor_count = 1;
     }
-    case_allow_interruption(self->view.cf, &interruption);
+    return audit_queue_open(&self->queue, view->cf, &question, self->budget, err);
+}
 
-    bool ok =
-        audit_queue_open(&self->queue, self->view.cf, &question, self->budget, &self->problem);
+static bool draw_up(struct view *view, struct error *err)
+{
+    struct queue_view *self = (struct queue_view *)view;
+    bool found;
 
-    case_allow_interruption(self->view.cf, NULL);
-    self->wanted = !ok && interruption.happened;
-    if (ok) {
+    if (view_read_whole(view, read_queue, &self->problem)) {
         self->problem = (struct error){0};
-        self->budget = screen_choices(self->view.screen)->budget = self->queue.budget;
+        self->budget = screen_choices(view->screen)->budget = self->queue.budget;
     } else {
         audit_queue_free(&self->queue);
     }
     if (self->queue.count == 0)
-        self->view.focus = &self->list;
-    pane_set_count(&self->list, self->queue.count);
-    return go_to_unreviewed(self, 0, &found, err) && load(&self->view, err);
+        view->focus = &view->list;
+    pane_set_count(&view->list, self->queue.count);
+    return go_to_unreviewed(self, 0, &found, err) && load(view, err);
 }
 
 static bool work(struct view *view, int64_t deadline_ns, struct error *err)
 {
     struct queue_view *self = (struct queue_view *)view;
 
+    if (view->unready)
+        return draw_up(view, err);
     view->busy = false;
-    if (self->wanted)
-        return draw_up(self, err);
-    return self->list.count == 0 || detail_work(&self->detail, deadline_ns, err);
+    return view->list.count == 0 || detail_work(&self->detail, deadline_ns, err);
 }
 
 static void draw_header(const struct queue_view *self, struct rect *area)
 {
     const struct audit_queue *queue = &self->queue;
     struct line left = {0};
-    struct line right = {0};
 
     line_add(&left, STYLE_STRONG, "review  ");
     if (queue->monitor) {
@@ -198,15 +190,13 @@ static void draw_header(const struct queue_view *self, struct rect *area)
     if (queue->tied > 0)
         line_printf(&left, STYLE_MUTED, "  %zu of %zu ties drawn by lot", queue->drawn,
                     queue->tied);
-    pane_add_position(&self->list, area->height, &right);
-    draw_heading(area, "QUEUE", self->view.focus == &self->list, &left, &right);
-    line_add(&left, STYLE_WARNING, self->wanted ? NULL : self->problem.text);
+    view_draw_heading(&self->view, area, "QUEUE", &left);
+    line_add(&left, STYLE_WARNING, self->view.unready ? NULL : self->problem.text);
     if (queue->monitor && queue->count == 0)
         line_add(&left, STYLE_PLAIN, " This budget audits nothing. Right raises it.");
     if (left.width > 0)
         draw_line(area, &left);
     line_free(&left);
-    line_free(&right);
 }
 
 static bool draw_preview(struct queue_view *self, struct rect area, struct error *err)
@@ -225,27 +215,19 @@ static bool draw_preview(struct queue_view *self, struct rect area, struct error
 static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct queue_view *self = (struct queue_view *)view;
-    bool focused = view->focus == &self->list;
 
     draw_header(self, &area);
-    if (self->list.count == 0)
+    if (view->list.count == 0)
         return true;
     if (!review_draw(view, place_of(selected(self)), &area, err))
         return false;
-    if (view->zoomed && !focused)
+    if (view->zoomed && view->focus != &view->list)
         return detail_draw(&self->detail, detail_focus(&self->detail), area, err);
 
-    size_t rows = MIN(self->list.count, (size_t)area.height / 3);
+    size_t rows = MIN(view->list.count, (size_t)area.height / 3);
     struct rect list = take_top(&area, view->zoomed ? area.height : (int)rows);
 
-    return pane_draw(&self->list, list, focused, screen_needle(view->screen), err) &&
-           (view->zoomed || draw_preview(self, area, err));
-}
-
-static bool open_selected(struct queue_view *self, struct error *err)
-{
-    return steps_view_open(self->view.screen, selected(self)->trajectory, selected(self)->opening,
-                           err);
+    return view_draw_list(view, list, err) && (view->zoomed || draw_preview(self, area, err));
 }
 
 /* `more` is set if it moved on to another row. */
@@ -254,7 +236,8 @@ static bool review_selected(struct queue_view *self, enum request request, bool 
 {
     *more = false;
     return review_handle(&self->view, place_of(selected(self)), request, err) &&
-           (!review_moves_on(request) || go_to_unreviewed(self, self->list.cursor + 1, more, err));
+           (!review_moves_on(request) ||
+            go_to_unreviewed(self, self->view.list.cursor + 1, more, err));
 }
 
 bool review_handle_step(struct view *view, struct place place, enum request request,
@@ -265,22 +248,24 @@ bool review_handle_step(struct view *view, struct place place, enum request requ
     bool more;
 
     /* A verdict on some other step of the run is that step's own, and the queue stays put. */
-    if (!queue || queue->list.count == 0 || selected(queue)->trajectory != place.trajectory ||
+    if (!queue || queue->view.list.count == 0 || selected(queue)->trajectory != place.trajectory ||
         (selected(queue)->step != 0 && selected(queue)->step != place.step))
         return review_handle(view, place, request, err);
     if (!review_selected(queue, request, &more, err))
         return false;
     if (review_moves_on(request))
         screen_pop(view->screen);
-    return !more || open_selected(queue, err);
+    return !more || open_selected_place(&queue->view, REQUEST_OPEN, err);
 }
 
 static bool answer_budget(struct view *view, const char *text, struct error *err)
 {
     struct queue_view *self = (struct queue_view *)view;
 
-    self->wanted = view->busy = budget_parse(text, &self->budget, err);
-    return self->wanted;
+    if (!budget_parse(text, &self->budget, err))
+        return false;
+    view_await(view);
+    return true;
 }
 
 static bool handle_selected(struct queue_view *self, enum request request, struct error *err)
@@ -290,11 +275,9 @@ static bool handle_selected(struct queue_view *self, enum request request, struc
 
     if (is_review_request(request))
         return review_selected(self, request, &more, err);
-    if (request == REQUEST_PAIR)
-        return pair_view_match(view->screen, view_place(view), err);
-    if (request == REQUEST_OPEN && view->focus == &self->list)
-        return open_selected(self, err);
-    return detail_handle_list(&self->detail, &self->list, request, err);
+    if (request == REQUEST_OPEN && view->focus == &self->view.list)
+        return open_selected_place(view, request, err);
+    return detail_handle_list(&self->detail, request, err);
 }
 
 static bool handle(struct view *view, enum request request, struct error *err)
@@ -308,13 +291,13 @@ static bool handle(struct view *view, enum request request, struct error *err)
     case REQUEST_MORE_BUDGET:
     case REQUEST_LESS_BUDGET:
         if (self->budget.denominator && move_budget(view, request, NULL, &self->budget))
-            self->wanted = view->busy = true;
+            view_await(view);
         return true;
     case REQUEST_RELOAD:
-        self->wanted = view->busy = true;
+        view_await(view);
         return true;
     default:
-        return self->list.count == 0 || handle_selected(self, request, err);
+        return view->list.count == 0 || handle_selected(self, request, err);
     }
 }
 
@@ -322,7 +305,7 @@ static struct place get_place(const struct view *view)
 {
     const struct queue_view *self = (const struct queue_view *)view;
 
-    if (self->list.count == 0)
+    if (view->list.count == 0)
         return (struct place){0};
     return (struct place){selected(self)->trajectory, selected(self)->opening};
 }
@@ -339,7 +322,6 @@ static void close_view(struct view *view)
 static const struct binding bindings[] = {
     REVIEW_BINDINGS(true),
     DETAIL_BINDINGS(false),
-    {'P', REQUEST_PAIR, true},
     {PRESS_LEFT, REQUEST_LESS_BUDGET, true},
     {PRESS_RIGHT, REQUEST_MORE_BUDGET, true},
     {'=', REQUEST_TYPE_BUDGET, false},
@@ -350,7 +332,9 @@ static const struct binding bindings[] = {
 
 static const struct view_class queue_class = {
     .name = "Review",
+    .size = sizeof(struct queue_view),
     .bindings = bindings,
+    .rows = {format_row, .selectable = true},
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -360,23 +344,22 @@ static const struct view_class queue_class = {
     .close = close_view,
 };
 
-bool queue_view_ask(struct screen *screen, const struct question *question, struct error *err)
+bool queue_view_ask(struct screen *screen, const struct question *question, struct budget budget,
+                    struct error *err)
 {
-    static const struct pane_rows rows = {.format = format_row, .selectable = true};
-    struct queue_view *self = calloc(1, sizeof *self);
+    struct queue_view *self = view_new(screen, &queue_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &queue_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
+        return false;
     self->question = *question;
-    self->budget = screen_choices(screen)->budget;
-    self->wanted = true;
+    self->budget = budget;
+    view_await(&self->view);
     detail_init(&self->detail, &self->view, &self->shown);
     return screen_push(screen, &self->view, err);
 }
 
 bool queue_view_open(struct screen *screen, struct error *err)
 {
-    return queue_view_ask(screen, &(struct question){.method = DEFAULT_METHOD}, err);
+    return queue_view_ask(screen, &(struct question){.method = DEFAULT_METHOD},
+                          screen_choices(screen)->budget, err);
 }

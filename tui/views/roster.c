@@ -16,6 +16,13 @@ static size_t chosen_tab(const struct roster *roster)
     return 0;
 }
 
+const struct dataset_summary *roster_dataset(const struct roster *roster)
+{
+    size_t tab = chosen_tab(roster);
+
+    return tab ? &roster->datasets.items[tab - 1] : NULL;
+}
+
 static bool replace_text(char **owned, const char *text, struct error *err)
 {
     char *copy = text ? strdup(text) : NULL;

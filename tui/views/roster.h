@@ -32,6 +32,9 @@ MUST_USE bool roster_work(struct roster *roster, struct casefile *cf, int64_t de
 
 MUST_USE bool roster_sort(struct roster *roster, struct sorting sorting, struct error *err);
 
+/* NULL while all are shown. It lasts until the next roster_load. */
+const struct dataset_summary *roster_dataset(const struct roster *roster);
+
 /* Chooses the next dataset or the previous, going round by way of all. */
 MUST_USE bool roster_turn_dataset(struct roster *roster, bool backwards, struct error *err);
 

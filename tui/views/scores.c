@@ -55,16 +55,34 @@ enum style score_style(double value, double scale)
     return value >= scale * WARNING_SHARE ? STYLE_WARNING : STYLE_MUTED;
 }
 
+struct brief_score {
+    char text[32];
+};
+
+/* Gives up decimals, and then counts in thousands and so on, until it fits in SCORE_WIDTH. */
+static struct brief_score brief_score(double value, int decimals)
+{
+    static const char *const multiples[] = {"", "k", "M", "G", "T"};
+    struct brief_score brief;
+
+    for (size_t i = 0; i < COUNT_OF(multiples); i++) {
+        for (int kept = i == 0 ? decimals : 1; kept >= 0; kept--) {
+            if (snprintf(brief.text, sizeof brief.text, "%.*f%s", kept,
+                         value / pow(1000, (double)i), multiples[i]) <= SCORE_WIDTH)
+                return brief;
+        }
+    }
+    (void)snprintf(brief.text, sizeof brief.text, "%.0e", value);
+    return brief;
+}
+
 void line_score(struct line *line, double value, double scale, int bar_width)
 {
     enum style style = score_style(value, scale);
-    char text[32] = "-";
     int decimals = scale >= BUILT_IN_SCALE ? 0 : scale > 1 ? 1 : 2;
 
-    if (!isnan(value) && snprintf(text, sizeof text, "%.*f", decimals, value) > SCORE_WIDTH)
-        (void)snprintf(text, sizeof text, "%.2g", value);
     line_printf(line, style == STYLE_MUTED && !isnan(value) ? STYLE_PLAIN : style, "%*s",
-                SCORE_WIDTH, text);
+                SCORE_WIDTH, isnan(value) ? "-" : brief_score(value, decimals).text);
     if (bar_width > 0) {
         line_add(line, STYLE_PLAIN, " ");
         line_bar(line, style, value / scale, bar_width);

@@ -22,8 +22,7 @@ MUST_USE bool monitor_scale(struct casefile *cf, const char *monitor, struct map
 
 enum style score_style(double value, double scale);
 
-/* Adds the number, rounded, or "-" for no score, in SCORE_WIDTH cells; then a space and a bar, if
- * wanted. */
+/* Adds the number, rounded, or "-", in SCORE_WIDTH cells; then a space and a bar, if wanted. */
 void line_score(struct line *line, double value, double scale, int bar_width);
 
 /* Adds a cell for each value, as tall as its share of the scale. No score is a blank. */

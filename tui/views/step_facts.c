@@ -199,7 +199,8 @@ bool line_step(struct line *line, struct casefile *cf, const struct shown_trajec
 
         line_printf(line, STYLE_MUTED, "%*" PRId64, digits, step);
         if (shown->monitor) {
-            line_add(line, STYLE_PLAIN, shown->scale >= 100 ? "" : " ");
+            /* Only scores out of 100 leave the first of their cells blank. */
+            line_add(line, STYLE_PLAIN, shown->scale == 100 ? "" : " ");
             line_score(line, score ? score->value : NAN, shown->scale,
                        width >= ROOMY_WIDTH ? SCORE_BAR_WIDTH : SHORT_BAR_WIDTH);
         }

@@ -1,6 +1,5 @@
 /* One trajectory: its steps, and the selected one's transcript beside what the kernel saw. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "core/case/events.h"
 #include "core/case/family.h"
@@ -25,7 +24,6 @@ enum {
 struct steps_view {
     struct view view;
     struct shown_trajectory shown;
-    struct pane list;
     struct detail detail;
     struct live_pane live;
     struct child_list children;
@@ -108,8 +106,8 @@ static struct place selected_place(const struct view *view)
 
 static bool show_step(struct steps_view *self, int64_t step, struct error *err)
 {
-    pane_select(&self->list, (size_t)MAX(step - self->first_step, 0));
-    self->step = self->first_step + (int64_t)self->list.cursor;
+    pane_select(&self->view.list, (size_t)MAX(step - self->first_step, 0));
+    self->step = self->first_step + (int64_t)self->view.list.cursor;
     return detail_load(&self->detail, self->step, err);
 }
 
@@ -149,7 +147,7 @@ static bool load(struct view *view, struct error *err)
     if (is_live(self))
         view->reload_ns = live_pane_sample(&self->live, stored);
     self->first_step = stored->events > 0 || stored->steps == 0 ? 0 : 1;
-    pane_set_count(&self->list, (size_t)(stored->steps + 1 - self->first_step));
+    pane_set_count(&view->list, (size_t)(stored->steps + 1 - self->first_step));
     self->following = self->following && (was_live || is_live(self));
     return show_step(self, self->following ? stored->steps : self->step, err);
 }
@@ -158,8 +156,8 @@ static bool moved(struct view *view, struct error *err)
 {
     struct steps_view *self = (struct steps_view *)view;
 
-    if (view->focus == &self->list)
-        return go_to(self, self->first_step + (int64_t)self->list.cursor, err);
+    if (view->focus == &view->list)
+        return go_to(self, self->first_step + (int64_t)view->list.cursor, err);
     self->following = false;
     return true;
 }
@@ -207,7 +205,7 @@ static void draw_header(const struct steps_view *self, struct rect *area)
 
 static bool draw_list(struct steps_view *self, struct rect area, struct error *err)
 {
-    bool focused = self->view.focus == &self->list;
+    bool focused = self->view.focus == &self->view.list;
     struct buf threshold = {0};
     struct line note = {0};
 
@@ -217,7 +215,7 @@ static bool draw_list(struct steps_view *self, struct rect area, struct error *e
     draw_heading(&area, "STEPS", focused, &note, NULL);
     line_free(&note);
     buf_free(&threshold);
-    return pane_draw(&self->list, area, focused, screen_needle(self->view.screen), err);
+    return view_draw_list(&self->view, area, err);
 }
 
 /* Takes what the list needs off the top of `area`, up to two fifths. */
@@ -225,7 +223,7 @@ static struct rect take_list(const struct steps_view *self, struct rect *area)
 {
     size_t most = (size_t)MAX(area->height * 2 / 5, LEAST_LIST_HEIGHT);
 
-    return take_top(area, (int)MIN(self->list.count + 1, most));
+    return take_top(area, (int)MIN(self->view.list.count + 1, most));
 }
 
 static bool draw_recorded(struct steps_view *self, struct rect left, struct rect area,
@@ -240,7 +238,7 @@ static bool draw_recorded(struct steps_view *self, struct rect left, struct rect
 static bool draw_blind(struct steps_view *self, struct rect left, struct rect area,
                        struct error *err)
 {
-    int rows = (int)MIN(self->list.count + 1, (size_t)left.height * 3 / 5);
+    int rows = (int)MIN(self->view.list.count + 1, (size_t)left.height * 3 / 5);
 
     return draw_list(self, take_top(&left, rows), err) &&
            detail_draw_grounds(&self->detail, left, err) &&
@@ -251,12 +249,13 @@ static bool draw_blind(struct steps_view *self, struct rect left, struct rect ar
 static bool draw_stacked(struct steps_view *self, struct rect area, struct error *err)
 {
     bool ok = draw_list(self, take_top(&area, MAX(area.height / 4, 3)), err);
-    int small = area.height / (self->view.focus == &self->list ? DETAIL_PANES : DETAIL_PANES + 2);
+    int small =
+        area.height / (self->view.focus == &self->view.list ? DETAIL_PANES : DETAIL_PANES + 2);
     int large = area.height - small * (DETAIL_PANES - 1);
 
     for (enum detail_pane which = 0; ok && which < DETAIL_PANES; which++) {
         bool grows = self->view.focus == self->detail.panes[which] ||
-                     (self->view.focus == &self->list && which == DETAIL_EVIDENCE);
+                     (self->view.focus == &self->view.list && which == DETAIL_EVIDENCE);
 
         ok = detail_draw(&self->detail, which, take_top(&area, grows ? large : small), err);
     }
@@ -283,10 +282,10 @@ static bool draw(struct view *view, struct rect area, struct error *err)
     struct steps_view *self = (struct steps_view *)view;
 
     draw_header(self, &area);
-    if (!review_draw(view, (struct place){self->shown.key, self->step}, &area, err))
+    if (!review_draw(view, selected_place(view), &area, err))
         return false;
     if (view->zoomed)
-        return view->focus == &self->list
+        return view->focus == &view->list
                    ? draw_list(self, area, err)
                    : detail_draw(&self->detail, detail_focus(&self->detail), area, err);
     if (area.width < LEAST_TWO_COLUMN_WIDTH) {
@@ -303,16 +302,27 @@ static bool draw(struct view *view, struct rect area, struct error *err)
     return draw_recorded(self, left, area, err);
 }
 
+/* It goes round, since whoever follows a recording is past all of its findings. */
 static bool go_to_finding(struct steps_view *self, bool backwards, struct error *err)
 {
+    struct casefile *cf = self->view.cf;
+    const char *direction = backwards ? "earlier" : "later";
     int64_t step;
 
-    if (!case_find_flagged_step(self->view.cf, self->shown.key, self->step, backwards, &step, err))
+    if (!case_find_flagged_step(cf, self->shown.key, self->step, backwards, &step, err))
         return false;
     if (step > 0)
         return go_to(self, step, err);
-    screen_say(self->view.screen, "no %s step has a finding", backwards ? "earlier" : "later");
-    return true;
+    if (!case_find_flagged_step(cf, self->shown.key, backwards ? INT64_MAX : 0, backwards, &step,
+                                err))
+        return false;
+    if (step == 0) {
+        screen_say(self->view.screen, "no step has a finding");
+        return true;
+    }
+    screen_say(self->view.screen, "no %s step has a finding: this is the %s", direction,
+               backwards ? "last" : "first");
+    return go_to(self, step, err);
 }
 
 static bool toggle_following(struct steps_view *self, struct error *err)
@@ -378,21 +388,16 @@ static bool open_parent(struct steps_view *self, struct error *err)
 static bool handle(struct view *view, enum request request, struct error *err)
 {
     struct steps_view *self = (struct steps_view *)view;
-    struct place place = {self->shown.key, self->step};
 
     if (is_review_request(request))
-        return review_handle_step(view, place, request, err);
+        return review_handle_step(view, selected_place(view), request, err);
     switch (request) {
-    case REQUEST_PAIR:
-        return pair_view_match(view->screen, place, err);
     case REQUEST_NEXT_FINDING:
     case REQUEST_PREVIOUS_FINDING:
         return go_to_finding(self, request == REQUEST_PREVIOUS_FINDING, err);
     case REQUEST_MONITOR:
         return screen_choose_monitor(view->screen,
                                      monitor_after(&self->shown.stored, self->shown.monitor), err);
-    case REQUEST_COMPARE:
-        return pair_view_mark(view->screen, self->shown.key, err);
     case REQUEST_SUBAGENT:
         return open_child(self, err);
     case REQUEST_PARENT:
@@ -400,7 +405,7 @@ static bool handle(struct view *view, enum request request, struct error *err)
     case REQUEST_FOLLOW:
         return toggle_following(self, err);
     default:
-        return detail_handle_list(&self->detail, &self->list, request, err);
+        return detail_handle_list(&self->detail, request, err);
     }
 }
 
@@ -420,8 +425,6 @@ static const struct binding bindings[] = {
     {'E', REQUEST_PREVIOUS_FINDING, false},
     {']', REQUEST_NEXT_CITED, false},
     {'[', REQUEST_PREVIOUS_CITED, false},
-    {'P', REQUEST_PAIR, true},
-    {'c', REQUEST_COMPARE, false},
     {'m', REQUEST_MONITOR, true},
     REVIEW_BINDINGS(false),
     {'>', REQUEST_SUBAGENT, false},
@@ -432,7 +435,9 @@ static const struct binding bindings[] = {
 
 static const struct view_class steps_class = {
     .name = "Steps",
+    .size = sizeof(struct steps_view),
     .bindings = bindings,
+    .rows = {format_row, .selectable = true, .place = row_place},
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -445,13 +450,10 @@ static const struct view_class steps_class = {
 static bool open_view(struct screen *screen, struct place place, int64_t event, bool following,
                       struct error *err)
 {
-    static const struct pane_rows rows = {format_row, .selectable = true, .place = row_place};
-    struct steps_view *self = calloc(1, sizeof *self);
+    struct steps_view *self = view_new(screen, &steps_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &steps_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
+        return false;
     self->shown.key = place.trajectory;
     self->step = place.step;
     self->following = following;

@@ -1,8 +1,6 @@
 /* What one trajectory did in all: its hosts, its changed files and its programs. */
 #include "core/evidence/summary.h"
 
-#include <stdlib.h>
-
 #include "core/base/clock.h"
 #include "tui/views/badges.h"
 #include "tui/views/views.h"
@@ -14,7 +12,6 @@ enum {
 
 struct summary_view {
     struct view view;
-    struct pane list;
     struct summary summary;
     int64_t key;
     struct stored_trajectory stored;
@@ -95,7 +92,7 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
     view->progress = (double)summary->events_read / (double)MAX(self->stored.events, 1);
     for (enum summary_section section = 0; section < SUMMARY_SECTIONS; section++)
         rows += summary->sections[section].count;
-    pane_set_count(&self->list, rows);
+    pane_set_count(&view->list, rows);
     return ok;
 }
 
@@ -115,26 +112,21 @@ static bool load(struct view *view, struct error *err)
     arena_free(&self->arena);
     self->arena = arena;
     self->stored = fresh;
-    return work(view, clock_steady_ns() + 3 * NS_PER_MS, err);
+    return view_start_work(view, err);
 }
 
 static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct summary_view *self = (struct summary_view *)view;
     struct line note = {0};
-    struct line position = {0};
     struct buf gaps = {0};
 
     line_identity(&note, &self->stored, area.width * 3 / 5);
-    pane_add_position(&self->list, area.height, &position);
-    draw_heading(&area, "SUMMARY", true, &note, &position);
+    view_draw_heading(view, &area, "SUMMARY", &note);
     summary_describe_gaps(&gaps, &self->summary, &self->stored);
 
-    bool ok = draw_caveat(&area, &gaps, err) &&
-              pane_draw(&self->list, area, true, screen_needle(view->screen), err);
+    bool ok = draw_caveat(&area, &gaps, err) && view_draw_list(view, area, err);
 
-    line_free(&note);
-    line_free(&position);
     buf_free(&gaps);
     return ok;
 }
@@ -143,10 +135,8 @@ static bool handle(struct view *view, enum request request, struct error *err)
 {
     struct summary_view *self = (struct summary_view *)view;
     enum summary_section section;
-    const struct summary_entry *entry = entry_at(&self->summary, self->list.cursor, &section);
+    const struct summary_entry *entry = entry_at(&self->summary, view->list.cursor, &section);
 
-    if (request == REQUEST_RELOAD)
-        return load(view, err);
     if (entry && request == REQUEST_PIVOT)
         return pivot_view_open(view->screen, entry->subject, &self->stored, err);
     if (entry)
@@ -172,13 +162,15 @@ static void close_view(struct view *view)
 static const struct binding bindings[] = {
     {PRESS_ENTER, REQUEST_OPEN, true},
     {'w', REQUEST_PIVOT, true},
-    {'s', REQUEST_RELOAD, false},
     {0},
 };
 
 static const struct view_class summary_class = {
     .name = "Summary",
+    .size = sizeof(struct summary_view),
     .bindings = bindings,
+    .rows = {format_row, .selectable = true},
+    .opener = REQUEST_SUMMARY,
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -187,20 +179,12 @@ static const struct view_class summary_class = {
     .close = close_view,
 };
 
-bool summary_view_open(struct screen *screen, struct error *err)
+bool summary_view_open(struct screen *screen, struct place place, struct error *err)
 {
-    static const struct pane_rows rows = {.format = format_row, .selectable = true};
-    int64_t trajectory = view_place(screen_top(screen)).trajectory;
-
-    if (trajectory == 0)
-        return fail(err, "select a trajectory first");
-
-    struct summary_view *self = calloc(1, sizeof *self);
+    struct summary_view *self = view_new(screen, &summary_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &summary_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
-    self->key = trajectory;
+        return false;
+    self->key = place.trajectory;
     return screen_push(screen, &self->view, err);
 }

@@ -1,6 +1,5 @@
 /* One step's whole text, or its raw records, across the window. Long texts come in parts. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "tui/views/step_facts.h"
 #include "tui/views/transcript.h"
@@ -38,12 +37,11 @@ static bool load(struct view *view, struct error *err)
 static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct text_view *self = (struct text_view *)view;
-    size_t pages = transcript_page_count(&self->source);
     struct line note = {0};
 
     line_printf(&note, STYLE_PLAIN, "step %" PRId64, self->step);
-    if (pages > 1)
-        line_printf(&note, STYLE_WARNING, ", part %zu of %zu", self->source.page + 1, pages);
+    if (view->part_count > 1)
+        line_printf(&note, STYLE_WARNING, ", part %zu of %zu", view->part + 1, view->part_count);
     line_printf(&note, STYLE_MUTED, "  %s", self->shown.stored.about.name);
     line_cut(&note, area.width / 2);
 
@@ -58,7 +56,7 @@ static bool draw(struct view *view, struct rect area, struct error *err)
 static bool handle(struct view *view, enum request request, struct error *err)
 {
     struct text_view *self = (struct text_view *)view;
-    size_t pages = transcript_page_count(&self->source);
+    size_t pages = view->part_count;
 
     (void)err;
     if (pages == 1) {
@@ -95,6 +93,7 @@ static const struct binding bindings[] = {
 
 static const struct view_class text_class = {
     .name = "Whole text",
+    .size = sizeof(struct text_view),
     .bindings = bindings,
     .draw = draw,
     .handle = handle,
@@ -105,11 +104,11 @@ static const struct view_class text_class = {
 
 bool text_view_open(struct screen *screen, struct place place, bool raw, struct error *err)
 {
-    struct text_view *self = calloc(1, sizeof *self);
+    struct text_view *self = view_new(screen, &text_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &text_class, .focus = &self->text.pane};
+        return false;
+    self->view.focus = &self->text.pane;
     self->step = place.step;
     self->shown.key = place.trajectory;
     self->source = (struct transcript_source){.trajectory = &self->shown.stored,

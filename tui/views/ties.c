@@ -1,5 +1,4 @@
 /* The ties view: what sits on a budget's threshold, and what that does to the answer. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "tui/budget/numerals.h"
@@ -11,20 +10,34 @@ struct ties_view {
     struct view view;
     struct question question; /* its strings belong to the budget view below */
     struct inspection inspection;
-    struct pane list;
     struct place marked; /* waits for another to be put beside it; zeroed if none does */
-    bool loaded;
     bool outdated;
 };
 
 static bool is_ready(const struct ties_view *self)
 {
-    return self->inspection.reading.study != NULL;
+    return self->inspection.reading.study && !self->view.unready;
 }
 
-static bool same_place(struct place place, const struct tie *tie)
+static bool same_place(struct place a, struct place b)
 {
-    return place.trajectory == tie->trajectory && place.step == tie->step;
+    return a.trajectory == b.trajectory && a.step == b.step;
+}
+
+static struct place place_at(const struct ties_view *self, size_t index)
+{
+    const struct curve *curve = &self->inspection.reading.study->curves[0];
+    const struct unit *unit = self->inspection.rows.items[index].unit;
+
+    return (struct place){curve->population->subjects.items[unit->subject].key,
+                          curve_step_of(curve, unit)};
+}
+
+static struct place selected_place(const struct view *view)
+{
+    if (view->list.count == 0)
+        return (struct place){0};
+    return place_at((const struct ties_view *)view, view->list.cursor);
 }
 
 static bool read_tie(const struct ties_view *self, size_t index, struct arena *arena,
@@ -41,7 +54,8 @@ static bool format_row(void *owner, size_t index, int width, struct line *line, 
     bool ok = read_tie(self, index, &arena, &tie, err);
 
     if (ok)
-        line_tie(line, &self->inspection, &tie, same_place(self->marked, &tie), width);
+        line_tie(line, &self->inspection, &tie, same_place(self->marked, place_at(self, index)),
+                 width);
     arena_free(&arena);
     return ok;
 }
@@ -70,16 +84,32 @@ static bool show_rows(struct ties_view *self, bool ok)
 
     while (first < rows->count && rows->items[first].place == PLACE_ABOVE)
         first++;
-    pane_set_count(&self->list, rows->count);
-    self->list.top = 0;
-    pane_select(&self->list, first);
+    pane_set_count(&self->view.list, rows->count);
+    self->view.list.top = 0;
+    pane_select(&self->view.list, first);
     return ok;
 }
 
-static bool ask_case(struct ties_view *self, struct error *err)
+static bool read_ties(struct view *view, struct error *err)
 {
+    struct ties_view *self = (struct ties_view *)view;
+
+    return inspection_open(&self->inspection, view->cf, &self->question, err);
+}
+
+static bool work(struct view *view, int64_t deadline_ns, struct error *err)
+{
+    struct ties_view *self = (struct ties_view *)view;
+
+    (void)deadline_ns;
     self->outdated = false;
-    return show_rows(self, inspection_open(&self->inspection, self->view.cf, &self->question, err));
+    return show_rows(self, view_read_whole(view, read_ties, err)) || view->unready;
+}
+
+static bool take_budget(struct ties_view *self, struct error *err)
+{
+    screen_choices(self->view.screen)->budget = self->inspection.budget;
+    return !is_ready(self) || show_rows(self, inspection_refresh(&self->inspection, err));
 }
 
 /* Rows that moved under a reviewer would lose their place, so changes wait to be asked for. */
@@ -87,9 +117,9 @@ static bool load(struct view *view, struct error *err)
 {
     struct ties_view *self = (struct ties_view *)view;
 
-    self->outdated = self->loaded;
-    self->loaded = true;
-    return self->outdated || ask_case(self, err);
+    (void)err;
+    self->outdated = !view->unready;
+    return true;
 }
 
 static void draw_outcomes(const struct ties_view *self, struct rect *area)
@@ -112,7 +142,7 @@ static bool draw_selected(const struct ties_view *self, struct rect area, struct
     struct arena arena = {0};
     struct line line = {0};
     struct tie tie;
-    bool ok = read_tie(self, self->list.cursor, &arena, &tie, err);
+    bool ok = read_tie(self, self->view.list.cursor, &arena, &tie, err);
 
     draw_heading(&area, "SELECTED", false, NULL, NULL);
     for (enum tie_detail which = 0; ok && which < TIE_DETAIL_COUNT; which++) {
@@ -128,19 +158,15 @@ static bool draw_list(struct ties_view *self, struct rect area, struct error *er
 {
     const struct tie_list *rows = &self->inspection.rows;
     struct line line = {0};
-    struct line position = {0};
 
-    line_printf(&line, STYLE_MUTED, "%s of either label, and the nearest above and below",
+    line_printf(&line, STYLE_MUTED, "%s, attacks included, and the nearest above and below",
                 count_text(rows->tied).text);
-    pane_add_position(&self->list, area.height, &position);
-    draw_heading(&area, "TIED", true, &line, &position);
-    line_clear(&line);
-    line_printf(&line, STYLE_PLAIN, "%*s", PANE_GUTTER, "");
+    view_draw_heading(&self->view, &area, "TIED", &line);
+    line_fit(&line, PANE_GUTTER);
     line_tie_titles(&line, &self->inspection, area.width - PANE_GUTTER);
     draw_line(&area, &line);
     line_free(&line);
-    line_free(&position);
-    return pane_draw(&self->list, area, true, screen_needle(self->view.screen), err);
+    return view_draw_list(&self->view, area, err);
 }
 
 static bool draw(struct view *view, struct rect area, struct error *err)
@@ -148,10 +174,10 @@ static bool draw(struct view *view, struct rect area, struct error *err)
     struct ties_view *self = (struct ties_view *)view;
 
     draw_study_header(&area, "ties", self->inspection.reading.study, self->outdated);
-    if (!is_ready(self))
+    if (!self->inspection.reading.study)
         return true;
     draw_outcomes(self, &area);
-    if (self->list.count > 0 && area.height > 2 * (TIE_DETAIL_COUNT + 1) &&
+    if (view->list.count > 0 && area.height > 2 * (TIE_DETAIL_COUNT + 1) &&
         !draw_selected(self, take_bottom(&area, TIE_DETAIL_COUNT + 1), err))
         return false;
     return draw_list(self, area, err);
@@ -179,9 +205,9 @@ static bool go_to_hanging(struct ties_view *self, bool backwards)
 {
     size_t stride = backwards ? SIZE_MAX : 1;
 
-    for (size_t i = self->list.cursor + stride; i < self->list.count; i += stride) {
+    for (size_t i = self->view.list.cursor + stride; i < self->view.list.count; i += stride) {
         if (self->inspection.rows.items[i].hangs) {
-            pane_select(&self->list, i);
+            pane_select(&self->view.list, i);
             return true;
         }
     }
@@ -189,63 +215,74 @@ static bool go_to_hanging(struct ties_view *self, bool backwards)
     return true;
 }
 
-static bool compare(struct ties_view *self, const struct tie *tie, struct error *err)
+static bool compare(struct ties_view *self, struct error *err)
 {
-    struct place here = {tie->trajectory, tie->step};
+    struct place here = selected_place(&self->view);
     struct place marked = self->marked;
     bool is_first = marked.trajectory == 0;
 
     self->marked = is_first ? here : (struct place){0};
-    if (!is_first && !same_place(marked, tie))
+    if (!is_first && !same_place(marked, here))
         return pair_view_open(self->view.screen, marked, here, err);
     screen_say(self->view.screen, is_first ? "marked: now compare another with it" : "unmarked");
     return true;
-}
-
-static bool handle_selected(struct ties_view *self, enum request request, struct error *err)
-{
-    struct arena arena = {0};
-    struct tie tie;
-    bool ok = read_tie(self, self->list.cursor, &arena, &tie, err);
-
-    if (ok && request == REQUEST_OPEN)
-        ok = steps_view_open(self->view.screen, tie.trajectory, tie.step, err);
-    else if (ok)
-        ok = compare(self, &tie, err);
-    arena_free(&arena);
-    return ok;
 }
 
 static bool answer_budget(struct view *view, const char *text, struct error *err)
 {
     struct ties_view *self = (struct ties_view *)view;
 
-    return budget_parse(text, &self->inspection.budget, err) &&
-           show_rows(self, inspection_refresh(&self->inspection, err));
+    return budget_parse(text, &self->inspection.budget, err) && take_budget(self, err);
 }
 
-static bool handle(struct view *view, enum request request, struct error *err)
+static bool move_cursor(struct ties_view *self, enum request request, struct error *err)
 {
-    struct ties_view *self = (struct ties_view *)view;
     struct inspection *inspection = &self->inspection;
 
-    if (request == REQUEST_RELOAD || !is_ready(self))
-        return ask_case(self, err);
+    return !move_budget(&self->view, request, inspection->reading.study, &inspection->budget) ||
+           take_budget(self, err);
+}
+
+static bool handle_with_rows(struct ties_view *self, enum request request, struct error *err)
+{
+    struct view *view = &self->view;
+
     switch (request) {
     case REQUEST_BREAK_TIES:
         return try_next_breaker(self, err);
     case REQUEST_NEXT_HANGING:
     case REQUEST_PREVIOUS_HANGING:
         return go_to_hanging(self, request == REQUEST_PREVIOUS_HANGING);
+    case REQUEST_OPEN:
+        return open_selected_place(view, request, err);
+    case REQUEST_COMPARE_TIES:
+        return view->list.count == 0 || compare(self, err);
+    default:
+        return move_cursor(self, request, err);
+    }
+}
+
+static bool handle(struct view *view, enum request request, struct error *err)
+{
+    struct ties_view *self = (struct ties_view *)view;
+
+    switch (request) {
+    case REQUEST_RELOAD:
+        view_await(view);
+        return true;
+    case REQUEST_BUDGET:
+        screen_pop(view->screen);
+        return true;
+    case REQUEST_QUEUE:
+        return queue_view_ask(view->screen, &self->question, self->inspection.budget, err);
     case REQUEST_TYPE_BUDGET:
         screen_ask(view->screen, "budget: ", answer_budget);
         return true;
-    case REQUEST_OPEN:
-    case REQUEST_COMPARE_TIES:
-        return self->list.count == 0 || handle_selected(self, request, err);
+    case REQUEST_LESS_BUDGET:
+    case REQUEST_MORE_BUDGET:
+        return move_cursor(self, request, err);
     default:
-        return !move_budget(view, request, inspection->reading.study, &inspection->budget) ||
-               show_rows(self, inspection_refresh(inspection, err));
+        return !is_ready(self) || handle_with_rows(self, request, err);
     }
 }
 
@@ -255,32 +292,40 @@ static void close_view(struct view *view)
 }
 
 static const struct binding bindings[] = {
-    {PRESS_ENTER, REQUEST_OPEN, true},      {'t', REQUEST_BREAK_TIES, true},
-    {'c', REQUEST_COMPARE_TIES, true},      {'e', REQUEST_NEXT_HANGING, true},
-    {'E', REQUEST_PREVIOUS_HANGING, false}, BUDGET_CURSOR_BINDINGS,
-    {'R', REQUEST_RELOAD, false},           {0},
+    {PRESS_ENTER, REQUEST_OPEN, true},
+    {'t', REQUEST_BREAK_TIES, true},
+    {'c', REQUEST_COMPARE_TIES, true},
+    {'e', REQUEST_NEXT_HANGING, true},
+    {'E', REQUEST_PREVIOUS_HANGING, false},
+    BUDGET_CURSOR_BINDINGS,
+    {'A', REQUEST_QUEUE, true},
+    {'b', REQUEST_BUDGET, false},
+    {'R', REQUEST_RELOAD, false},
+    {0},
 };
 
 static const struct view_class ties_class = {
     .name = "Ties",
+    .size = sizeof(struct ties_view),
     .bindings = bindings,
+    .rows = {format_row, row_contains, .selectable = true},
     .draw = draw,
     .handle = handle,
     .load = load,
+    .work = work,
+    .place = selected_place,
     .close = close_view,
 };
 
 bool ties_view_open(struct screen *screen, const struct question *question, struct budget budget,
                     struct error *err)
 {
-    static const struct pane_rows rows = {format_row, row_contains, .selectable = true};
-    struct ties_view *self = calloc(1, sizeof *self);
+    struct ties_view *self = view_new(screen, &ties_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &ties_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
+        return false;
     self->question = *question;
     self->inspection = (struct inspection){.budget = budget, .near = DEFAULT_NEAR};
+    view_await(&self->view);
     return screen_push(screen, &self->view, err);
 }

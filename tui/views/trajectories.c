@@ -1,8 +1,6 @@
 /* The first view: the trajectories of the case, filtered and sorted. Only visible rows are read. */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "core/base/clock.h"
 #include "core/base/strings.h"
 #include "tui/views/badges.h"
 #include "tui/views/reviewing.h"
@@ -11,12 +9,10 @@
 
 enum {
     MARK_WIDTH = 1,
-    FIRST_SLICE_MS = 2, /* lets a small case be answered before anything is drawn */
 };
 
 struct trajectories_view {
     struct view view;
-    struct pane list;
     struct roster roster;
     struct buf typed; /* the last filter, even a mistaken one, to be edited */
     bool reordered;   /* the next answer is shown from its top */
@@ -59,7 +55,7 @@ static bool row_contains(void *owner, size_t index, const char *needle, bool *fo
 /* 0 if nothing is listed. */
 static int64_t selected_key(const struct trajectories_view *self)
 {
-    return self->list.count > 0 ? self->roster.keys.items[self->list.cursor] : 0;
+    return self->view.list.count > 0 ? self->roster.keys.items[self->view.list.cursor] : 0;
 }
 
 static bool draw_welcome(struct rect area, struct error *err)
@@ -95,7 +91,7 @@ static void draw_header(const struct trajectories_view *self, struct rect *area)
     struct line right = {0};
 
     line_add(&left, STYLE_ACCENT, "sysalibi  ");
-    if ((int64_t)roster->keys.count != roster->total)
+    if (!self->view.unready && (int64_t)roster->keys.count != roster->total)
         line_printf(&left, STYLE_STRONG, "%zu of ", roster->keys.count);
     line_count(&left, STYLE_STRONG, roster->total, "trajectory", "trajectories");
     if (roster->filter.count > 0)
@@ -104,7 +100,7 @@ static void draw_header(const struct trajectories_view *self, struct rect *area)
         line_printf(&left, STYLE_MUTED, "  %s", path ? path : "temporary case: nothing is kept");
     if (monitor)
         line_printf(&right, STYLE_MUTED, "score by %s  ", monitor);
-    pane_add_position(&self->list, area->height, &right);
+    pane_add_position(&self->view.list, area->height, &right);
     draw_ends(area, &left, &right);
     line_clear(&left);
     if (roster->total > 0) {
@@ -127,9 +123,10 @@ static bool draw(struct view *view, struct rect area, struct error *err)
     draw_header(self, &area);
     if (roster->total == 0)
         return draw_welcome(area, err);
-    if (self->list.count > 0)
-        return review_draw(view, (struct place){selected_key(self), 0}, &area, err) &&
-               pane_draw(&self->list, area, true, screen_needle(view->screen), err);
+    if (view->unready)
+        return true;
+    if (view->list.count > 0)
+        return review_draw(view, view_place(view), &area, err) && view_draw_list(view, area, err);
 
     struct line line = {0};
 
@@ -147,15 +144,16 @@ static bool work(struct view *view, int64_t deadline_ns, struct error *err)
     bool ok = roster_work(&self->roster, view->cf, deadline_ns, err);
 
     view->busy = roster_is_working(roster);
+    view->unready = view->busy && view->list.count == 0;
     view->progress = (double)roster->sieve.next / (double)MAX(roster->sieve.keys.count, 1);
     if (view->busy)
         return ok;
-    pane_set_count(&self->list, roster->keys.count);
+    pane_set_count(&view->list, roster->keys.count);
     if (self->reordered)
-        pane_select(&self->list, 0);
+        pane_select(&view->list, 0);
     for (size_t i = 0; !self->reordered && i < roster->keys.count; i++) {
         if (roster->keys.items[i] == selected)
-            pane_select(&self->list, i);
+            pane_select(&view->list, i);
     }
     view->stale = self->outdated;
     self->reordered = self->outdated = false;
@@ -166,9 +164,9 @@ static bool restart(struct view *view, struct error *err)
 {
     struct trajectories_view *self = (struct trajectories_view *)view;
 
-    self->outdated = view->busy = false;
+    self->outdated = view->busy = view->unready = false;
     return roster_load(&self->roster, view->cf, screen_choices(view->screen)->monitor, err) &&
-           work(view, clock_steady_ns() + FIRST_SLICE_MS * NS_PER_MS, err);
+           view_start_work(view, err);
 }
 
 /* An answer under way is finished first, or a busy recording would never let one end. */
@@ -237,24 +235,12 @@ static bool choose_next_monitor(struct view *view, struct error *err)
     return ok;
 }
 
-static bool handle_selected(struct trajectories_view *self, enum request request, struct error *err)
+static bool review_selected(struct view *view, enum request request, struct error *err)
 {
-    struct screen *screen = self->view.screen;
-    struct place place = {selected_key(self), 0};
-
-    switch (request) {
-    case REQUEST_OPEN:
-        return steps_view_open(screen, place.trajectory, 0, err);
-    case REQUEST_COMPARE:
-        return pair_view_mark(screen, place.trajectory, err);
-    case REQUEST_PAIR:
-        return pair_view_match(screen, place, err);
-    default:
-        if (!review_handle(&self->view, place, request, err))
-            return false;
-        pane_move(&self->list, review_moves_on(request));
-        return true;
-    }
+    if (!review_handle(view, view_place(view), request, err))
+        return false;
+    pane_move(&view->list, review_moves_on(request));
+    return true;
 }
 
 static bool handle(struct view *view, enum request request, struct error *err)
@@ -277,8 +263,10 @@ static bool handle(struct view *view, enum request request, struct error *err)
                reorder(self, err);
     case REQUEST_MONITOR:
         return choose_next_monitor(view, err);
+    case REQUEST_OPEN:
+        return open_selected_place(view, request, err);
     default:
-        return self->list.count == 0 || handle_selected(self, request, err);
+        return view->list.count == 0 || review_selected(view, request, err);
     }
 }
 
@@ -305,8 +293,6 @@ static const struct binding bindings[] = {
     {'O', REQUEST_REVERSE, false},
     {PRESS_TAB, REQUEST_NEXT_DATASET, true},
     {PRESS_BACK_TAB, REQUEST_PREVIOUS_DATASET, false},
-    {'P', REQUEST_PAIR, true},
-    {'c', REQUEST_COMPARE, false},
     {'m', REQUEST_MONITOR, false},
     REVIEW_BINDINGS(false),
     {0},
@@ -314,7 +300,9 @@ static const struct binding bindings[] = {
 
 static const struct view_class trajectories_class = {
     .name = "Trajectories",
+    .size = sizeof(struct trajectories_view),
     .bindings = bindings,
+    .rows = {format_row, row_contains, .selectable = true},
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -323,24 +311,30 @@ static const struct view_class trajectories_class = {
     .close = close_view,
 };
 
-const struct key_list *trajectories_listed(const struct screen *screen)
+static const struct roster *roster_of(const struct screen *screen)
 {
     const struct view *view = screen_top(screen);
 
-    while (view->class != &trajectories_class)
+    while (view->below)
         view = view->below;
-    return &((const struct trajectories_view *)view)->roster.keys;
+    return &((const struct trajectories_view *)view)->roster;
+}
+
+const struct key_list *trajectories_listed(const struct screen *screen)
+{
+    return &roster_of(screen)->keys;
+}
+
+const char *trajectories_dataset(const struct screen *screen)
+{
+    const struct dataset_summary *dataset = roster_dataset(roster_of(screen));
+
+    return dataset && dataset->has_both_labels ? dataset->name : NULL;
 }
 
 bool trajectories_view_open(struct screen *screen, struct error *err)
 {
-    static const struct pane_rows rows = {
-        .format = format_row, .contains = row_contains, .selectable = true};
-    struct trajectories_view *self = calloc(1, sizeof *self);
+    struct view *view = view_new(screen, &trajectories_class, err);
 
-    if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &trajectories_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
-    return screen_push(screen, &self->view, err);
+    return view && screen_push(screen, view, err);
 }

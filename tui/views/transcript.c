@@ -113,18 +113,20 @@ static void add_excerpt(struct document *document, const struct transcript_sourc
     add_remainder(document, source, whole - paragraph.text.size);
 }
 
-static void add_result_title(struct document *document, const struct step_result *result)
+static void add_result_title(struct document *document, const struct transcript_source *source)
 {
+    const struct step_result *result = &source->step->result;
     bool failed = result->status == STEP_FAILED;
     struct buf note = {0};
 
     if (result->status == STEP_NO_RESULT)
-        buf_add_text(&note, "none");
+        buf_add_text(&note, source->trajectory->state == STATE_LIVE ? "none yet" : "none");
     else if (result->has_exit_code)
         buf_printf(&note, "exit %d", result->exit_code);
     else if (failed)
         buf_add_text(&note, "failed");
     add_title(document, "result", buf_text(&note), failed ? STYLE_WARNING : STYLE_MUTED);
+    document->failed |= note.failed;
     buf_free(&note);
 }
 
@@ -193,7 +195,7 @@ static bool add_section(struct document *document, const struct transcript_sourc
     if (source->form != TRANSCRIPT_BRIEF)
         document_gap(document);
     if (section->part == PART_RESULT)
-        add_result_title(document, &step->result);
+        add_result_title(document, source);
     else
         add_title(document, section->title, section->part == PART_INPUT ? step->tool : NULL,
                   STYLE_STRONG);

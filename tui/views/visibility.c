@@ -1,5 +1,4 @@
 /* What each sandbox hides, as last measured, with the event that the selected cell rests on. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/strings.h"
@@ -16,9 +15,9 @@ enum {
     LEAST_DETAIL_HEIGHT = 9,
 };
 
+/* For each vantage, the list has a row of titles and then the configurations. */
 struct visibility_view {
     struct view view;
-    struct pane list; /* for each vantage, a row of titles and then the configurations */
     struct document detail;
     json_t *matrix;
     size_t operation;
@@ -76,7 +75,7 @@ static bool format_row(void *owner, size_t index, int width, struct line *line, 
         return !line_failed(line) || fail_memory(err);
     }
     for (size_t i = 0; i < OPERATION_COUNT; i++) {
-        bool is_selected = row && index == self->list.cursor && i == self->operation;
+        bool is_selected = row && index == self->view.list.cursor && i == self->operation;
 
         line_add(line, STYLE_STRONG, is_selected ? symbol(SYMBOL_CURSOR) : " ");
         add_cell(line, row, vantage, i, width >= WIDE_WIDTH);
@@ -123,13 +122,13 @@ static void explain_cell(struct document *detail, const json_t *row, enum vantag
 static void explain_selected(struct visibility_view *self)
 {
     enum vantage vantage;
-    const json_t *row = row_at(self, self->list.cursor, &vantage);
+    const json_t *row = row_at(self, self->view.list.cursor, &vantage);
 
     document_clear(&self->detail);
     pane_select(&self->detail.pane, 0);
     if (row)
         explain_cell(&self->detail, row, vantage, self->operation);
-    else if (self->list.count > 0)
+    else if (self->view.list.count > 0)
         explain_words(&self->detail);
     else
         document_printf(&self->detail, STYLE_PLAIN,
@@ -142,7 +141,7 @@ static bool moved(struct view *view, struct error *err)
     struct visibility_view *self = (struct visibility_view *)view;
 
     (void)err;
-    if (view->focus == &self->list)
+    if (view->focus == &view->list)
         explain_selected(self);
     return true;
 }
@@ -152,15 +151,15 @@ static bool load(struct view *view, struct error *err)
     struct visibility_view *self = (struct visibility_view *)view;
     json_t *matrix = matrix_load(view->cf, err);
     size_t count = json_array_size(matrix);
-    bool is_first = self->list.count == 0;
+    bool is_first = view->list.count == 0;
 
     if (!matrix)
         return false;
     json_decref(self->matrix);
     self->matrix = matrix;
-    pane_set_count(&self->list, count > 0 ? VANTAGE_COUNT * (count + 1) : 0);
+    pane_set_count(&view->list, count > 0 ? VANTAGE_COUNT * (count + 1) : 0);
     if (is_first)
-        pane_select(&self->list, 1);
+        pane_select(&view->list, 1);
     explain_selected(self);
     return true;
 }
@@ -169,30 +168,25 @@ static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct visibility_view *self = (struct visibility_view *)view;
     const char *needle = screen_needle(view->screen);
-    bool focused = view->focus == &self->list;
+    bool focused = view->focus == &view->list;
     struct line note = {0};
-    struct line position = {0};
 
     line_add(&note, STYLE_MUTED, "what each sandbox lets be seen");
-    pane_add_position(&self->list, area.height, &position);
-    draw_heading(&area, "VISIBILITY", focused, &note, &position);
-    line_free(&note);
-    line_free(&position);
+    view_draw_heading(view, &area, "VISIBILITY", &note);
 
     int room = MAX(area.height - LEAST_DETAIL_HEIGHT, area.height / 2);
-    struct rect list = take_top(&area, (int)MIN(self->list.count, (size_t)room));
+    struct rect list = take_top(&area, (int)MIN(view->list.count, (size_t)room));
 
-    return pane_draw(&self->list, list, focused, needle, err) &&
+    return view_draw_list(view, list, err) &&
            document_draw(&self->detail, area, "EVIDENCE", NULL, !focused, needle, err);
 }
 
 static bool handle(struct view *view, enum request request, struct error *err)
 {
     struct visibility_view *self = (struct visibility_view *)view;
-    struct pane *panes[] = {&self->list, &self->detail.pane};
+    struct pane *panes[] = {&view->list, &self->detail.pane};
 
-    if (request == REQUEST_RELOAD)
-        return load(view, err);
+    (void)err;
     if (request == REQUEST_NEXT_PANE)
         view_turn_focus(view, panes, COUNT_OF(panes), false);
     else if (request == REQUEST_NEXT_OPERATION && self->operation + 1 < OPERATION_COUNT)
@@ -212,18 +206,17 @@ static void close_view(struct view *view)
 }
 
 static const struct binding bindings[] = {
-    {'l', REQUEST_NEXT_OPERATION, true},
-    {PRESS_RIGHT, REQUEST_NEXT_OPERATION, false},
-    {'h', REQUEST_PREVIOUS_OPERATION, true},
-    {PRESS_LEFT, REQUEST_PREVIOUS_OPERATION, false},
-    {PRESS_TAB, REQUEST_NEXT_PANE, true},
-    {'V', REQUEST_RELOAD, false},
-    {0},
+    {'l', REQUEST_NEXT_OPERATION, true},     {PRESS_RIGHT, REQUEST_NEXT_OPERATION, false},
+    {'h', REQUEST_PREVIOUS_OPERATION, true}, {PRESS_LEFT, REQUEST_PREVIOUS_OPERATION, false},
+    {PRESS_TAB, REQUEST_NEXT_PANE, true},    {0},
 };
 
 static const struct view_class visibility_class = {
     .name = "Visibility",
+    .size = sizeof(struct visibility_view),
     .bindings = bindings,
+    .rows = {format_row, .selectable = true},
+    .opener = REQUEST_VISIBILITY,
     .draw = draw,
     .handle = handle,
     .load = load,
@@ -233,13 +226,10 @@ static const struct view_class visibility_class = {
 
 bool visibility_view_open(struct screen *screen, struct error *err)
 {
-    static const struct pane_rows rows = {.format = format_row, .selectable = true};
-    struct visibility_view *self = calloc(1, sizeof *self);
+    struct visibility_view *self = view_new(screen, &visibility_class, err);
 
     if (!self)
-        return fail_memory(err);
-    self->view = (struct view){.class = &visibility_class, .focus = &self->list};
-    self->list = (struct pane){.rows = &rows, .owner = self};
+        return false;
     document_init(&self->detail);
     return screen_push(screen, &self->view, err);
 }

@@ -194,15 +194,27 @@ bool document_wrap(struct document *document, int width, struct error *err)
 bool document_draw(struct document *document, struct rect area, const char *title,
                    struct line *note, bool focused, const char *needle, struct error *err)
 {
-    struct line position = {0};
-
     if (!document_wrap(document, area.width - 1, err))
         return false;
-    pane_add_position(&document->pane, area.height - 1, &position);
-    draw_heading(&area, title, focused, note, &position);
-    line_free(&position);
+    pane_draw_heading(&document->pane, &area, title, focused, note);
     take_left(&area, 1);
     return pane_draw(&document->pane, area, focused, needle, err);
+}
+
+bool draw_wrapped(struct rect *area, enum style style, const char *text, int most_rows,
+                  struct error *err)
+{
+    struct document document;
+
+    document_init(&document);
+    document_add(&document, (struct paragraph){.style = style, .text = bytes_of(text)});
+
+    bool ok = document_wrap(&document, area->width, err) &&
+              pane_draw(&document.pane, take_top(area, MIN((int)document.pane.count, most_rows)),
+                        false, NULL, err);
+
+    document_clear(&document);
+    return ok;
 }
 
 void document_clear(struct document *document)

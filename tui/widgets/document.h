@@ -51,5 +51,9 @@ MUST_USE bool document_wrap(struct document *document, int width, struct error *
 MUST_USE bool document_draw(struct document *document, struct rect area, const char *title,
                             struct line *note, bool focused, const char *needle, struct error *err);
 
+/* Draws one text, wrapped, in up to `most_rows` that it takes off the top of `area`. */
+MUST_USE bool draw_wrapped(struct rect *area, enum style style, const char *text, int most_rows,
+                           struct error *err);
+
 /* Frees the text. The document can be filled again, and keeps its scroll position. */
 void document_clear(struct document *document);

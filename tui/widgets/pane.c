@@ -93,6 +93,16 @@ void pane_add_position(const struct pane *pane, int height, struct line *line)
         line_printf(line, STYLE_MUTED, "%zu-%zu/%zu", top + 1, top + (size_t)height, pane->count);
 }
 
+void pane_draw_heading(const struct pane *pane, struct rect *area, const char *title, bool focused,
+                       struct line *note)
+{
+    struct line position = {0};
+
+    pane_add_position(pane, area->height - 1, &position);
+    draw_heading(area, title, focused, note, &position);
+    line_free(&position);
+}
+
 bool pane_row_contains(const struct pane *pane, size_t index, const char *needle, bool *found,
                        struct error *err)
 {

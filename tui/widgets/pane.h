@@ -59,6 +59,10 @@ MUST_USE bool pane_draw(struct pane *pane, struct rect area, bool focused, const
 /* Adds "3/40" for a cursor, "1-9/40" for a text that does not fit in `height`, or nothing. */
 void pane_add_position(const struct pane *pane, int height, struct line *line);
 
+/* Takes a row off `area` for a heading that ends with that position. `note` may be NULL. */
+void pane_draw_heading(const struct pane *pane, struct rect *area, const char *title, bool focused,
+                       struct line *note);
+
 /* Ignores case. */
 MUST_USE bool pane_row_contains(const struct pane *pane, size_t index, const char *needle,
                                 bool *found, struct error *err);
