@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 
 #include "core/base/clock.h"
+#include "core/base/strings.h"
+#include "core/text/quote.h"
 
 static void describe_exec(struct buf *out, const struct event *event)
 {
@@ -293,18 +295,10 @@ const char *argv_next(struct bytes argv, const char *previous)
 
 static void add_shell_word(struct buf *out, const char *word)
 {
-    if (*word && !strpbrk(word, " \t\n\"'\\$`&|;<>()*?[]{}#~!")) {
+    if (*word && !strpbrk(word, " \t\n\"'\\$`&|;<>()*?[]{}#~!"))
         buf_add_text(out, word);
-        return;
-    }
-    buf_add_char(out, '\'');
-    for (; *word; word++) {
-        if (*word == '\'')
-            buf_add_text(out, "'\\''");
-        else
-            buf_add_char(out, *word);
-    }
-    buf_add_char(out, '\'');
+    else
+        shell_quote(out, bytes_of(word));
 }
 
 void argv_format(struct buf *out, struct bytes argv)

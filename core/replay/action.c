@@ -9,6 +9,7 @@
 #include "core/base/strings.h"
 #include "core/replay/patch.h"
 #include "core/shell/shell.h"
+#include "core/text/quote.h"
 
 #define MASK_MARK "[masked:"
 
@@ -379,16 +380,4 @@ struct action action_of(const char *format, const struct step *step, struct aren
         action.cwd = step->cwd;
     json_decref(call.arguments);
     return action;
-}
-
-void shell_quote(struct buf *out, struct bytes text)
-{
-    buf_add_char(out, '\'');
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] == '\'')
-            buf_add_text(out, "'\\''");
-        else
-            buf_add_char(out, text.data[i]);
-    }
-    buf_add_char(out, '\'');
 }

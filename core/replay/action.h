@@ -52,7 +52,3 @@ struct action {
  * caller checks.
  */
 struct action action_of(const char *format, const struct step *step, struct arena *arena);
-
-/* Appends the text as one word of a shell command. */
-struct buf;
-void shell_quote(struct buf *out, struct bytes text);

@@ -16,6 +16,7 @@
 #include "core/base/clock.h"
 #include "core/base/spawn.h"
 #include "core/base/strings.h"
+#include "core/text/quote.h"
 
 #define DYING_NS NS_PER_SECOND
 
