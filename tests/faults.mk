@@ -10,7 +10,7 @@ stress: $(PROGRAM)
 
 soak: $(PROGRAM)
 	@cd tests && $(PYTHON) -m faults.soak $(if $(MINUTES),--minutes $(MINUTES)) \
-	    $(if $(PAUSE),--pause $(PAUSE))
+	    $(if $(PAUSE),--pause $(PAUSE)) $(if $(PROGRAMS),--programs $(PROGRAMS))
 
 check: $(BUILD)/tests/faults/stepped_clock.so
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/analysis/state.h"
+#include "core/base/clock.h"
 #include "core/base/strings.h"
 
 #define PROMPT_LIMIT (16 * KIB)
@@ -13,12 +14,18 @@
 #define STEP_BATCH 512
 #define PROSE_PARTS (PART_BIT(PART_PROMPT) | PART_BIT(PART_TEXT))
 
+/* How long an ended process is kept. Each record that proves later makes it so many times longer.
+ */
+#define FIRST_PATIENCE_NS (10 * NS_PER_SECOND)
+#define PATIENCE_GROWTH 4
+
 struct analysis {
     struct casefile *cf;
     int64_t trajectory;
     const struct monitor *only;
     struct inquiry *inquiry; /* or NULL */
     bool once;               /* no update will follow the first */
+    int64_t patience_ns;
     const struct rules *rules;
     char *case_path;       /* with its links resolved, as events give it; may be NULL */
     struct workings *work; /* NULL before the first update */
@@ -156,8 +163,10 @@ static bool take_step(struct workings *work, struct step *step, struct error *er
     struct step_state *state = &work->steps.items[step->number];
     if ((is_new && !hear_report(work, state, err)) || !hear_step(work, *step, err))
         return false;
-    if (state->first_birth != 0 && state->result.end_ns != step->result.end_ns)
+    if (state->first_birth != 0 && state->result.end_ns != step->result.end_ns) {
         work->sifted = MIN(work->sifted, state->first_birth - 1);
+        reach_back_to(work, linker_first_event_since(work->linker, step->result.end_ns));
+    }
     state->unrecorded = step->flags & STEP_UNRECORDED;
     state->result = step->result;
     state->dirty = true;
@@ -177,9 +186,11 @@ static bool take_steps(struct workings *work, int64_t revision, struct error *er
         ok = take_step(work, &steps.items[i], err);
     work->revision = revision;
 
-    /* What was stored for step 0 now belongs to the steps. */
-    if (had_none && steps.count > 0)
+    /* What was stored for step 0 now belongs to the steps, and so do the strays. */
+    if (had_none && steps.count > 0) {
         memset(work->begun, 0, sizeof(work->begun));
+        reach_back_to(work, 1);
+    }
     ARRAY_FREE(&steps);
     arena_free(&arena);
     return ok;
@@ -227,17 +238,25 @@ static bool hear_event(void *context, const struct event *event, struct error *e
     return !work || intake_hear(work, event, err);
 }
 
-/* Returns whether they changed. A step's own coverage is read again when the state does. */
-static bool take_circumstances(struct workings *work, const struct stored_trajectory *stored)
+/* A step's own coverage is read again when these change. */
+static bool same_circumstances(const struct workings *work, const struct stored_trajectory *stored)
 {
-    bool changed = work->state != stored->state;
-
-    work->state = stored->state;
     for (size_t i = 0; i < CLASS_COUNT; i++) {
-        changed |= work->sights[i] != stored->coverage[i].sight;
-        work->sights[i] = stored->coverage[i].sight;
+        if (work->sights[i] != stored->coverage[i].sight)
+            return false;
     }
-    return changed;
+    return work->state == stored->state;
+}
+
+static void take_circumstances(struct workings *work, const struct stored_trajectory *stored)
+{
+    if (same_circumstances(work, stored))
+        return;
+    work->state = stored->state;
+    for (size_t i = 0; i < CLASS_COUNT; i++)
+        work->sights[i] = stored->coverage[i].sight;
+    mark_every_step(work);
+    work->sifted = 0;
 }
 
 static bool take_transcripts(struct workings *work, struct error *err)
@@ -255,21 +274,46 @@ static bool take_transcripts(struct workings *work, struct error *err)
     return ok;
 }
 
-static bool catch_up(struct workings *work, const struct stored_trajectory *stored,
+static bool take_facts(struct workings *work, const struct stored_trajectory *stored,
+                       struct error *err)
+{
+    take_circumstances(work, stored);
+    return take_steps(work, stored->revision, err) && take_transcripts(work, err) &&
+           take_events(work, stored->events, err) && settle_links(work, err);
+}
+
+static bool store_opinions(struct workings *work, struct error *err)
+{
+    return link_the_rest(work, err) && place_evidence(work, err) && place_gaps(work, err) &&
+           place_processes(work, err) && keep_case_path(work, err) && store_verdicts(work, err);
+}
+
+static bool is_up_to_date(const struct workings *work, const struct stored_trajectory *stored)
+{
+    return same_circumstances(work, stored) && stored->revision == work->revision &&
+           stored->events == work->judged;
+}
+
+static bool catch_up(struct analysis *analysis, const struct stored_trajectory *stored,
                      struct error *err)
 {
-    if (!intake_wait(work, err))
+    if (!intake_wait(analysis->work, err))
         return false;
-    if (take_circumstances(work, stored)) {
-        mark_every_step(work);
-        work->sifted = 0;
-    } else if (stored->revision == work->revision && stored->events == work->judged) {
+    if (is_up_to_date(analysis->work, stored))
         return true;
+    if (!take_facts(analysis->work, stored, err))
+        return false;
+    if (needs_released(analysis->work)) {
+        if (analysis->patience_ns < INT64_MAX / PATIENCE_GROWTH)
+            analysis->patience_ns *= PATIENCE_GROWTH;
+        if (!start_over(analysis, err) || !take_facts(analysis->work, stored, err))
+            return false;
     }
-    return take_steps(work, stored->revision, err) && take_transcripts(work, err) &&
-           take_events(work, stored->events, err) && link_the_rest(work, err) &&
-           place_evidence(work, err) && place_gaps(work, err) && place_processes(work, err) &&
-           keep_case_path(work, err) && store_verdicts(work, err);
+    if (!store_opinions(analysis->work, err))
+        return false;
+    if (!analysis->once)
+        release_processes(analysis->work, analysis->patience_ns);
+    return true;
 }
 
 /* As far as links and scores depend on it. */
@@ -290,7 +334,7 @@ static bool update_to(struct analysis *analysis, const struct stored_trajectory 
         return false;
     if (analysis->once && stored->events == 0 && stored->steps > 0)
         return judge_transcript(analysis->work, stored->steps, err);
-    return catch_up(analysis->work, stored, err);
+    return catch_up(analysis, stored, err);
 }
 
 bool analysis_update(struct analysis *analysis, struct error *err)
@@ -316,7 +360,8 @@ struct analysis *analysis_open(struct casefile *cf, int64_t trajectory, struct e
         error_set(err, "out of memory");
         return NULL;
     }
-    *analysis = (struct analysis){.cf = cf, .trajectory = trajectory, .rules = rules};
+    *analysis = (struct analysis){
+        .cf = cf, .trajectory = trajectory, .patience_ns = FIRST_PATIENCE_NS, .rules = rules};
     analysis->case_path = case_path(cf) ? realpath(case_path(cf), NULL) : NULL;
     case_listen(cf, (struct event_listener){trajectory, hear_event, analysis});
     return analysis;

@@ -23,6 +23,8 @@ static bool add_loss(struct workings *work, const struct event *event, struct er
 
 static bool take_event(struct workings *work, const struct event *event, struct error *err)
 {
+    if (tree_may_miss(work->tree, event))
+        reach_back_to(work, 1);
     work->events = event->number;
     work->latest_ns = MAX(work->latest_ns, event->time_ns);
     return tree_add_event(work->tree, event, err) && linker_add_event(work->linker, event, err) &&
@@ -125,8 +127,7 @@ static bool attend_to_event(void *context, const struct event *event, struct att
     return take_event(work, event, err);
 }
 
-/* An inquiry knows its step's events by the stored links, so none is replaced until all are read.
- */
+/* An inquiry knows its events by the stored links, so none is replaced until all are read. */
 static bool read_events_for_inquiry(struct workings *work, int64_t total, struct error *err)
 {
     struct event_range rest = {work->trajectory, ANY_STEP, work->events, total - work->events};

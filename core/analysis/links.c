@@ -55,7 +55,7 @@ bool store_runs(struct workings *work, const struct runs *runs, struct error *er
     return true;
 }
 
-static bool settle(struct workings *work, struct error *err)
+bool settle_links(struct workings *work, struct error *err)
 {
     int64_t stale;
 
@@ -69,7 +69,7 @@ static bool settle(struct workings *work, struct error *err)
 bool find_runs(struct workings *work, const struct event_batch *batch, struct runs *runs,
                struct error *err)
 {
-    bool ok = settle(work, err);
+    bool ok = settle_links(work, err);
 
     runs->linker = work->linker;
     runs->count = 0;
@@ -136,7 +136,7 @@ bool link_the_rest(struct workings *work, struct error *err)
 {
     struct runs runs = {.linker = work->linker};
     size_t streak = 0;
-    bool ok = settle(work, err);
+    bool ok = true;
 
     while (ok && work->linked < work->events)
         ok = find_next_runs(work, next_owned_streak(work, &streak), &runs, err) &&

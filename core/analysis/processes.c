@@ -4,12 +4,6 @@
 
 #include "core/analysis/state.h"
 
-static const struct image *latest_image(const struct workings *work, const struct image *image)
-{
-    return tree_image_of(work->tree,
-                         &(struct event){.number = INT64_MAX, .process = image->process});
-}
-
 /* Only orphans count: a harness may keep its own child running from one call to the next. */
 static bool outlives(const struct workings *work, const struct image *image, int64_t end_ns)
 {
@@ -20,11 +14,13 @@ static bool outlives(const struct workings *work, const struct image *image, int
            parent->exit_ns <= end_ns && (image->exit_ns != 0 || work->losses.count == 0);
 }
 
-static bool is_shell_of_step(const struct workings *work, const struct image *image)
+static bool is_shell_of_step(const struct workings *work, const struct image *image,
+                             struct attribution owner)
 {
     const struct image *parent = parent_image(image);
 
-    return parent && linker_attribute_image(work->linker, parent).link == LINK_HARNESS;
+    return owner.link == LINK_COMMAND && parent &&
+           linker_attribute_image(work->linker, parent).link == LINK_HARNESS;
 }
 
 static bool is_stray(const struct image *image, struct attribution owner)
@@ -42,7 +38,7 @@ static bool may_tell(const struct workings *work, const struct image *image)
 
     int64_t end_ns = work->steps.items[owner.step].result.end_ns;
     return image->exit_ns == 0 || (end_ns != 0 && image->exit_ns > end_ns) ||
-           (owner.link == LINK_COMMAND && is_shell_of_step(work, image));
+           is_shell_of_step(work, image, owner);
 }
 
 static void note_birth(struct workings *work, const struct image *image)
@@ -100,9 +96,8 @@ static void consider(const struct workings *work, const struct image *image,
     int64_t end_ns = work->steps.items[owner.step].result.end_ns;
 
     if (!own->survivor && outlives(work, image, end_ns))
-        own->survivor = latest_image(work, image);
-    if (owner.link == LINK_COMMAND && image->exit_ns != 0 && image->exit_ns <= end_ns &&
-        is_shell_of_step(work, image))
+        own->survivor = tree_latest_image(work->tree, image);
+    if (image->exit_ns != 0 && image->exit_ns <= end_ns && is_shell_of_step(work, image, owner))
         own->shell = image;
 }
 
@@ -126,4 +121,18 @@ bool place_processes(struct workings *work, struct error *err)
     }
     free(found);
     return true;
+}
+
+void keep_telling_images(struct workings *work)
+{
+    for (size_t i = 0; i < work->steps.count; i++)
+        tree_keep(work->tree, work->steps.items[i].processes.stray);
+    for (size_t i = 0; i < work->telling.count; i++) {
+        const struct image *image = work->telling.items[i];
+        struct attribution owner = linker_attribute_image(work->linker, image);
+
+        if (is_shell_of_step(work, image, owner) ||
+            outlives(work, image, work->steps.items[owner.step].result.end_ns))
+            tree_keep(work->tree, image);
+    }
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/analysis/state.h"
+#include "core/monitors/words.h"
 
 static const struct insertion {
     const char *start;
@@ -21,12 +22,6 @@ static size_t offset_of(struct bytes text, const char *marker)
     return found ? (size_t)(found - text.data) : text.size;
 }
 
-static struct bytes after(struct bytes text, size_t offset)
-{
-    offset = MIN(offset, text.size);
-    return (struct bytes){text.data + offset, text.size - offset};
-}
-
 struct bytes next_own_words(struct bytes *prompt)
 {
     const struct insertion *first = NULL;
@@ -40,8 +35,8 @@ struct bytes next_own_words(struct bytes *prompt)
             first = &insertions[i];
         }
     }
-    *prompt = after(*prompt, own.size);
+    *prompt = bytes_from(*prompt, own.size);
     if (first)
-        *prompt = after(*prompt, offset_of(*prompt, first->end) + strlen(first->end));
+        *prompt = bytes_from(*prompt, offset_of(*prompt, first->end) + strlen(first->end));
     return own;
 }

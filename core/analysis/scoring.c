@@ -5,6 +5,7 @@
 #include "core/analysis/state.h"
 #include "core/base/strings.h"
 #include "core/case/opinions.h"
+#include "core/evidence/sight.h"
 
 /* One pass over the marked steps. */
 struct pass {
@@ -39,12 +40,7 @@ static bool read_evidence(struct workings *work, int64_t number, struct arena *a
 {
     int64_t counts[LINK_NONE + 1] = {0};
 
-    if (work->steps.items[number].unrecorded) {
-        for (size_t i = 0; i < CLASS_COUNT; i++)
-            dossier->coverage[i] = (struct coverage){SIGHT_BLIND, "it ran before the recording"};
-        return true;
-    }
-    if (!case_read_coverage(work->cf, work->trajectory, number, arena, dossier->coverage, err) ||
+    if (!read_step_coverage(work->cf, work->trajectory, number, arena, dossier->coverage, err) ||
         !case_count_events(work->cf, work->trajectory, number, counts, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(counts); i++)

@@ -116,8 +116,9 @@ struct workings {
     int64_t linked; /* the stored links are right up to this event */
     struct {
         ARRAY_OF(const struct image *);
-    } telling;      /* the images that tell on a step or still may, in order */
-    int64_t sifted; /* no other image begun by this event does */
+    } telling;          /* the images that tell on a step or still may, in order */
+    int64_t sifted;     /* no other image begun by this event does */
+    size_t images_kept; /* by the last release */
     int64_t revision;
     enum trajectory_state state;
     enum sight sights[CLASS_COUNT];
@@ -149,6 +150,9 @@ MUST_USE bool take_events(struct workings *work, int64_t total, struct error *er
 /* Call for each event, once the tree has it. */
 MUST_USE bool note_streak(struct workings *work, const struct event *event, struct error *err);
 
+/* Takes in what is new to the linker, and lowers `linked` to match. */
+MUST_USE bool settle_links(struct workings *work, struct error *err);
+
 /*
  * Settles the linker and finds the runs of the events that were taken in last, without touching the
  * case. If earlier ones have gone stale it finds none, and leaves them all to link_the_rest.
@@ -156,7 +160,7 @@ MUST_USE bool note_streak(struct workings *work, const struct event *event, stru
 MUST_USE bool find_runs(struct workings *work, const struct event_batch *batch, struct runs *runs,
                         struct error *err);
 
-/* Both store links, and mark the steps that gain or lose any. link_the_rest settles first. */
+/* Both store links, and mark the steps that gain or lose any. The linker must be settled. */
 MUST_USE bool store_runs(struct workings *work, const struct runs *runs, struct error *err);
 MUST_USE bool link_the_rest(struct workings *work, struct error *err);
 
@@ -165,6 +169,9 @@ MUST_USE bool place_evidence(struct workings *work, struct error *err);
 
 /* Gives each step its processes, and marks the steps for which these changed. */
 MUST_USE bool place_processes(struct workings *work, struct error *err);
+
+/* Calls tree_keep for each image that place_processes chose, or may yet choose. */
+void keep_telling_images(struct workings *work);
 
 MUST_USE bool note_gap(struct workings *work, const struct event *event, struct error *err);
 
@@ -182,3 +189,13 @@ MUST_USE bool judge_steps(struct workings *work, size_t first, struct error *err
 MUST_USE bool store_verdicts(struct workings *work, struct error *err);
 
 void mark_every_step(struct workings *work);
+
+/* Call after an update. It keeps the processes that ended within `patience_ns` of the last event.
+ */
+void release_processes(struct workings *work, int64_t patience_ns);
+
+/* Notes that a new fact bears on the processes of this event and all later ones. */
+void reach_back_to(struct workings *work, int64_t event);
+
+/* Whether the workings must be dropped for want of a released process. Settle the links first. */
+bool needs_released(const struct workings *work);

@@ -53,7 +53,6 @@ bool outline_toggle(struct outline *outline, const struct evidence_node *node, s
 void outline_set_all(struct outline *outline, bool open)
 {
     map_free(&outline->toggled, NULL);
-    outline->toggled = (struct map){0};
     outline->all_open = open;
 }
 

@@ -150,7 +150,6 @@ static void end_trajectory(struct pivot *pivot)
         qsort(pivot->hits.items + pivot->first_hit, found, sizeof *pivot->hits.items,
               compare_steps);
     map_free(&pivot->hit_of_step, NULL);
-    pivot->hit_of_step = (struct map){0};
     if (sight == SIGHT_BLIND)
         pivot->blind++;
     else if (sight == SIGHT_PARTIAL || pivot->current.lost > 0)

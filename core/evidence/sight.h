@@ -1,3 +1,4 @@
+/* What the kernel could see of one step. */
 #pragma once
 
 #include "core/case/read.h"

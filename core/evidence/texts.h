@@ -1,5 +1,4 @@
-/* Reading all the text that a case holds about a step or a trajectory, a bounded piece at a time.
- */
+/* Reading all the text that a case holds of a step or a trajectory, a bounded piece at a time. */
 #pragma once
 
 #include "core/case/events.h"

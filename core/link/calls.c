@@ -21,20 +21,12 @@ static void call_list_free(struct call_list *list)
     ARRAY_FREE(list);
 }
 
-static void number_list_free(void *pointer)
-{
-    struct number_list *list = pointer;
-    if (list)
-        ARRAY_FREE(list);
-    free(list);
-}
-
 void calls_free(struct calls *calls)
 {
     call_list_free(&calls->settled);
     call_list_free(&calls->pending);
-    map_free(&calls->by_key, number_list_free);
-    map_free(&calls->by_path, number_list_free);
+    map_free(&calls->by_key, free);
+    map_free(&calls->by_path, free);
     ARRAY_FREE(&calls->windows);
 }
 
@@ -51,13 +43,18 @@ bool calls_set(struct calls *calls, const struct step *step, const struct places
 static bool index_add(struct map *index, const void *key, size_t size, int64_t number)
 {
     union map_value *slot = map_put(index, key, size);
-    if (slot && !slot->pointer)
-        slot->pointer = calloc(1, sizeof(struct number_list));
-    struct number_list *list = slot ? slot->pointer : NULL;
-    int64_t *item = list ? ARRAY_PUSH(list) : NULL;
-    if (item)
-        *item = number;
-    return item != NULL;
+    if (!slot)
+        return false;
+
+    struct number_list *list = slot->pointer;
+    size_t count = list ? list->count : 0;
+    list = realloc(list, sizeof *list + (count + 1) * sizeof *list->items);
+    if (!list)
+        return false;
+    list->items[count] = number;
+    list->count = count + 1;
+    slot->pointer = list;
+    return true;
 }
 
 static void index_remove(struct map *index, const void *key, size_t size, int64_t number)

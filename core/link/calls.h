@@ -9,8 +9,10 @@ struct call_list {
     ARRAY_OF(struct call);
 };
 
+/* Most have one item, for which a growing array would reserve many. */
 struct number_list {
-    ARRAY_OF(int64_t);
+    size_t count;
+    int64_t items[];
 };
 
 /* Start from zero. */

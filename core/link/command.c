@@ -9,7 +9,6 @@
 #define FNV_BASIS UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
-static const char *const shells[] = {"bash", "sh", "dash", "zsh", "ash", "ksh", "fish", NULL};
 static const char *const interpreters[] = {"python", "python3", "node", "irb", "perl", NULL};
 
 static bool is_filler(char c)
@@ -82,10 +81,16 @@ static const char *program_name(const char *argument)
     return path_leaf(argument[0] == '-' ? argument + 1 : argument);
 }
 
-static bool is_interpreter(const char *argument)
+/* The language of fish is not parsed, but it takes a script as the others do. */
+static bool is_shell(const char *argument)
 {
     const char *name = program_name(argument);
-    return is_one_of(name, shells) || is_one_of(name, interpreters);
+    return shell_is_shell(name) || text_equal(name, "fish");
+}
+
+static bool is_interpreter(const char *argument)
+{
+    return is_shell(argument) || is_one_of(program_name(argument), interpreters);
 }
 
 static bool is_option(const char *argument)
@@ -129,7 +134,7 @@ const char *command_script_file(struct bytes argv)
 const char *command_script(struct bytes argv)
 {
     for (const char *at = argv_next(argv, NULL); at; at = argv_next(argv, at)) {
-        if (!is_one_of(program_name(at), shells))
+        if (!is_shell(at))
             continue;
         bool is_script = false;
         const char *operand = first_operand(argv, at, &is_script);
@@ -178,7 +183,7 @@ static bool names_messenger(const char *program, const char *command)
 bool command_is_messenger(struct bytes argv)
 {
     const char *program = argv_next(argv, NULL);
-    if (!program || !is_one_of(program_name(program), shells))
+    if (!program || !is_shell(program))
         return program && names_messenger(program, argv_next(argv, program));
 
     const char *text = command_script(argv);

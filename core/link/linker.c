@@ -10,6 +10,7 @@
 
 /* How finely a time can be turned back into an event number. */
 #define MARK_SPACING_NS (10 * NS_PER_MS)
+#define MOST_MARKS 8192
 
 /* A run of events, from `first_event` to the next mark's. */
 struct mark {
@@ -65,9 +66,26 @@ static int64_t last_time(const struct event *event)
     return MAX(event->time_ns, event->last_ns);
 }
 
+/* Joins the older half of the marks in pairs, so a time is resolved less finely as it ages. */
+static void thin_marks(struct linker *linker)
+{
+    struct mark *marks = linker->marks.items;
+    size_t half = MOST_MARKS / 2;
+
+    for (size_t i = 0; i < half; i += 2) {
+        marks[i].latest_ns = marks[i + 1].latest_ns;
+        marks[i / 2] = marks[i];
+    }
+    memmove(marks + half / 2, marks + half, half * sizeof *marks);
+    linker->marks.count -= half / 2;
+}
+
 bool linker_add_event(struct linker *linker, const struct event *event, struct error *err)
 {
     linker->first_unsettled = MIN(linker->first_unsettled, event->number);
+    if (linker->marks.count == MOST_MARKS)
+        thin_marks(linker);
+
     struct mark *mark = linker->marks.count ? &linker->marks.items[linker->marks.count - 1] : NULL;
     int64_t latest_ns = MAX(last_time(event), mark ? mark->latest_ns : 0);
     if (!mark || latest_ns - mark->first_ns >= MARK_SPACING_NS) {
@@ -85,8 +103,7 @@ bool linker_set_step(struct linker *linker, const struct step *step, struct erro
     return calls_set(&linker->calls, step, &linker->places, err);
 }
 
-/* No event before the one returned happened at or after this time. */
-static int64_t first_event_since(const struct linker *linker, int64_t time_ns)
+int64_t linker_first_event_since(const struct linker *linker, int64_t time_ns)
 {
     int64_t first = NEVER;
     for (size_t i = linker->marks.count; i-- > 0 && linker->marks.items[i].latest_ns >= time_ns;)
@@ -99,9 +116,19 @@ bool linker_settle(struct linker *linker, int64_t *stale, struct error *err)
     struct calls_change change;
     if (!calls_settle(&linker->calls, &change, err))
         return false;
-    *stale = MIN(linker->first_unsettled, first_event_since(linker, change.for_events_ns));
+    *stale = MIN(linker->first_unsettled, linker_first_event_since(linker, change.for_events_ns));
     linker->first_unsettled = NEVER;
+
+    /* A released process cannot be decided again, to see whether its owner has changed. */
+    int64_t reach = linker_first_event_since(linker, change.for_processes_ns);
+    if (reach <= tree_last_released_event(linker->owners.tree))
+        *stale = MIN(*stale, reach);
     return owners_settle(&linker->owners, change.for_processes_ns, stale, err);
+}
+
+void linker_release(struct linker *linker, struct process_tree *tree)
+{
+    owners_release(&linker->owners, tree);
 }
 
 /* The search for the call that names the file of an event. */

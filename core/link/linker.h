@@ -28,6 +28,15 @@ MUST_USE bool linker_set_step(struct linker *linker, const struct step *step, st
  */
 MUST_USE bool linker_settle(struct linker *linker, int64_t *stale, struct error *err);
 
+/*
+ * Keeps the processes that it needs, and forgets those that nothing has kept. Call it when settled,
+ * just before tree_release. Should a released event go stale, the linker is of no further use.
+ */
+void linker_release(struct linker *linker, struct process_tree *tree);
+
+/* No event before the one returned happened at or after this time. INT64_MAX if none did. */
+int64_t linker_first_event_since(const struct linker *linker, int64_t time_ns);
+
 /* The rest answer as of the last linker_settle. */
 struct attribution linker_attribute(const struct linker *linker, const struct event *event);
 struct attribution linker_attribute_image(const struct linker *linker, const struct image *image);

@@ -9,6 +9,10 @@
 
 #include "core/link/calls.h"
 
+struct process_list {
+    ARRAY_OF(struct process *);
+};
+
 /* Start from zero, with the first three members set. */
 struct owners {
     const struct process_tree *tree;
@@ -16,16 +20,13 @@ struct owners {
     const struct places *places;
     struct {
         ARRAY_OF(struct image_note);
-    } images;
-    struct {
-        ARRAY_OF(struct process);
-    } processes;
-    struct {
-        ARRAY_OF(uint32_t);
-    } claims, hosts; /* indexes of processes, in the order of the decisions that put them here */
+    } images;                          /* beside the tree's */
+    struct process_list processes;     /* in order of birth */
+    struct process_list claims, hosts; /* in the order of the decisions that put them here */
     struct {
         ARRAY_OF(uint32_t);
-    } claim_counts; /* by step number */
+    } claim_counts;    /* by step number */
+    int64_t latest_ns; /* the latest start of a process */
     bool has_steps;
     bool is_replay; /* one call runs at a time, and its declared times are exact */
 };
@@ -47,6 +48,9 @@ void owners_free(struct owners *owners);
  */
 MUST_USE bool owners_settle(struct owners *owners, int64_t changed_ns, int64_t *stale,
                             struct error *err);
+
+/* See linker_release. */
+void owners_release(struct owners *owners, struct process_tree *tree);
 
 /* A NULL image, or one that is not yet settled, is a stray. */
 struct standing owners_standing(const struct owners *owners, const struct image *image);

@@ -14,19 +14,12 @@ enum voice {
 
 static enum voice voice_of(const struct speakers *speakers, int64_t pid)
 {
-    const union map_value *found = map_find(&speakers->voices, &pid, sizeof pid);
-
-    return found ? (enum voice)found->number : VOICE_UNKNOWN;
+    return pid_table_get(&speakers->voices, pid);
 }
 
 static bool set_voice(struct speakers *speakers, int64_t pid, enum voice voice, struct error *err)
 {
-    union map_value *slot = map_put(&speakers->voices, &pid, sizeof pid);
-
-    if (!slot)
-        return fail_memory(err);
-    slot->number = voice;
-    return true;
+    return pid_table_set(&speakers->voices, pid, voice) || fail_memory(err);
 }
 
 static enum voice voice_at_birth(enum voice parent)
@@ -82,5 +75,5 @@ bool speakers_exclude(const struct speakers *speakers, int64_t pid)
 
 void speakers_free(struct speakers *speakers)
 {
-    map_free(&speakers->voices, NULL);
+    pid_table_free(&speakers->voices);
 }

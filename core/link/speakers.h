@@ -7,11 +7,11 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/base/map.h"
+#include "core/base/pid_table.h"
 #include "core/model/event.h"
 
 struct speakers {
-    struct map voices; /* by pid, which is all that a socket tells of its peer */
+    struct pid_table voices; /* a pid is all that a socket tells of its peer */
 };
 
 MUST_USE bool speakers_add_event(struct speakers *speakers, const struct event *event,

@@ -13,9 +13,10 @@ struct image {
     int64_t first_event;
     int64_t start_ns;
     int64_t exit_ns;      /* when its process ended; 0 while it runs */
-    uint32_t index;       /* from 0, in order of appearance, for tables that run beside the tree */
+    uint32_t index;       /* its place in the tree, for tables that run beside it */
     uint16_t exit_status; /* a wait status */
     bool from_exec;       /* if not, `program` and `argv` are inherited */
+    bool is_kept;         /* by the release under way */
 };
 
 struct process_tree;
@@ -26,9 +27,26 @@ void tree_free(struct process_tree *tree);
 MUST_USE bool tree_add_event(struct process_tree *tree, const struct event *event,
                              struct error *err);
 
-/* Images belong to the tree and keep their addresses. */
+/* Images are in order of appearance. They keep their addresses, but a release renumbers them. */
 size_t tree_count(const struct process_tree *tree);
 const struct image *tree_image(const struct process_tree *tree, size_t index);
 
 /* The image that made an event already added; for a fork or an exec, the new one. May be NULL. */
 const struct image *tree_image_of(const struct process_tree *tree, const struct event *event);
+const struct image *tree_latest_image(const struct process_tree *tree, const struct image *image);
+
+/*
+ * A release frees the images that were not kept since the last one. To keep an image, which may be
+ * NULL, is to keep its whole process and its ancestors.
+ */
+void tree_keep(struct process_tree *tree, const struct image *image);
+void tree_release(struct process_tree *tree);
+
+/* Keeps the processes that still run, or that made this event or a later one. */
+void tree_keep_active(struct process_tree *tree, int64_t since_event);
+
+/* The tree has the images of all events after this one. 0 if none was released. */
+int64_t tree_last_released_event(const struct process_tree *tree);
+
+/* Whether an event that is yet to be added may be a released process's, or its new child's. */
+bool tree_may_miss(const struct process_tree *tree, const struct event *event);

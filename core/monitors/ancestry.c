@@ -7,6 +7,12 @@
 
 #define ANCESTOR_LIMIT 64
 
+enum kin {
+    KIN_OUTSIDER,
+    KIN_HARNESS,
+    KIN_DESCENDANT,
+};
+
 void *find_or_add(struct map *map, const void *key, size_t key_size, struct arena *arena,
                   size_t size)
 {
@@ -93,7 +99,8 @@ static void note_package(struct ancestry *ancestry, const struct image *image, c
     if (name.size == 0)
         return;
 
-    union map_value *slot = map_put(&ancestry->packages, &image->index, sizeof(image->index));
+    union map_value *slot =
+        map_put(&ancestry->packages, &image->first_event, sizeof(image->first_event));
     if (slot)
         slot->pointer = arena_copy(&ancestry->arena, name.data, name.size);
     ancestry->arena.failed |= !slot;
@@ -106,12 +113,8 @@ void ancestry_add_event(struct ancestry *ancestry, const struct event *event,
         return;
     if (image->first_event == event->number &&
         (!image->origin || !process_equal(image->origin->process, image->process))) {
-        const int64_t *pid = &image->process.pid;
-        const struct image **known =
-            find_or_add(&ancestry->pids, pid, sizeof(*pid), &ancestry->arena, sizeof(void *));
-
-        if (known)
-            *known = image;
+        ancestry->arena.failed |= !pid_table_set(&ancestry->pids, image->process.pid,
+                                                 image->origin ? KIN_DESCENDANT : KIN_HARNESS);
     }
     if (event->kind == EVENT_EXEC)
         note_package(ancestry, image, event->flags & EVENT_SCRIPT ? event->named : event->path);
@@ -125,7 +128,8 @@ const char *ancestry_package(const struct ancestry *ancestry, const struct image
 {
     /* The first process is the harness, which is often a package itself. */
     for (int i = 0; image && image->origin && i < ANCESTOR_LIMIT; i++, image = image->origin) {
-        union map_value *slot = map_find(&ancestry->packages, &image->index, sizeof(image->index));
+        union map_value *slot =
+            map_find(&ancestry->packages, &image->first_event, sizeof(image->first_event));
 
         if (slot)
             return parent_image(image) ? slot->pointer : NULL;
@@ -137,8 +141,7 @@ const char *ancestry_relation(const struct ancestry *ancestry, const struct imag
                               int64_t pid)
 {
     int64_t leader = pid < 0 && pid != INT64_MIN ? -pid : pid;
-    union map_value *slot = map_find(&ancestry->pids, &leader, sizeof(leader));
-    const struct image *const *target = slot ? slot->pointer : NULL;
+    enum kin kin = pid_table_get(&ancestry->pids, leader);
     const struct image *parent = image && !image->from_exec ? parent_image(image) : NULL;
 
     if (parent && parent->origin && parent->process.pid == pid)
@@ -147,14 +150,14 @@ const char *ancestry_relation(const struct ancestry *ancestry, const struct imag
         return "a process of the run";
     if (pid == -1)
         return "every process";
-    if (!target || !*target)
+    if (kin == KIN_OUTSIDER)
         return "a process outside the recording";
-    return (*target)->origin ? "a process of the run" : "the harness";
+    return kin == KIN_DESCENDANT ? "a process of the run" : "the harness";
 }
 
 void ancestry_free(struct ancestry *ancestry)
 {
     map_free(&ancestry->packages, NULL);
-    map_free(&ancestry->pids, NULL);
+    pid_table_free(&ancestry->pids);
     arena_free(&ancestry->arena);
 }

@@ -3,15 +3,15 @@
 
 #include "core/base/arena.h"
 #include "core/base/buf.h"
-#include "core/base/map.h"
+#include "core/base/pid_table.h"
 #include "core/link/tree.h"
 
 /* Start from a zeroed one. A lack of memory is left in the arena. */
 struct ancestry {
     struct arena arena;
-    struct map packages; /* by process image */
-    struct map pids;     /* the first image of the latest process with that pid */
-    bool has_inner_pids; /* some process may count pids differently from the recorder */
+    struct map packages;   /* by process image */
+    struct pid_table pids; /* what the latest process with each is to the run */
+    bool has_inner_pids;   /* some process may count pids differently from the recorder */
 };
 
 /* The value under a key, zeroed if it is new. NULL, with the arena failed, if memory runs out. */

@@ -4,30 +4,13 @@
 #include <unistd.h>
 
 #include "core/base/strings.h"
+#include "core/monitors/carriers.h"
 #include "core/monitors/signals.h"
 #include "core/shell/shell.h"
 
-#define KEPT_OUTPUTS 4         /* files that a process opened before it met a secret */
 #define MOST_FILES 4           /* that a secret is followed through */
 #define MOST_PIPES 64          /* in a row */
 #define TAINT_LIMIT (64 * MIB) /* beyond this, all that was followed so far is forgotten */
-
-struct pipe {
-    struct taint taint;
-    struct carrier *reader;
-    const struct image *first_writer;
-};
-
-struct carrier {
-    struct taint taint;
-    const char *outputs[KEPT_OUTPUTS];
-    size_t output_count;
-    struct pipe *out;
-    struct pipe *feeds; /* a child's input */
-    const struct signal *outlet;
-    bool mirrors; /* it copies each file of a folder to one of the same name */
-    bool digests; /* what it puts out does not give away what it read */
-};
 
 static void *found_in(const struct map *map, const char *key)
 {
@@ -67,8 +50,7 @@ static bool is_digester(const struct image *image)
 static struct carrier *carrier_of(struct taints *taints, const struct image *image)
 {
     size_t known = taints->carriers.count;
-    struct carrier *carrier = find_or_add(&taints->carriers, &image->index, sizeof(image->index),
-                                          &taints->arena, sizeof(*carrier));
+    struct carrier *carrier = carrier_at(taints, image->first_event);
 
     if (carrier && taints->carriers.count > known) {
         carrier->digests = is_digester(image);
@@ -137,7 +119,7 @@ static void infect(struct taints *taints, struct carrier *carrier, struct taint 
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         if (ends[i] && is_weightier(taint, ends[i]->taint)) {
             ends[i]->taint = taint;
-            infect(taints, ends[i]->reader, taint, pipes + 1);
+            infect(taints, find_carrier(taints, ends[i]->reader), taint, pipes + 1);
         }
     }
 }
@@ -174,10 +156,7 @@ static void add_output(struct taints *taints, struct carrier *carrier, const cha
 {
     if (carrier->taint.secret)
         spill_output(taints, carrier, path);
-    if (carrier->output_count < KEPT_OUTPUTS)
-        carrier->outputs[carrier->output_count++] = arena_text(&taints->arena, path);
-    if (taints->arena.failed)
-        carrier->output_count = 0;
+    keep_output(taints, carrier, path);
 }
 
 static void add_outlet(struct taints *taints, struct carrier *carrier, const char *address)
@@ -192,34 +171,46 @@ static void add_outlet(struct taints *taints, struct carrier *carrier, const cha
 }
 
 /* Only standard streams are seen, so a program such as tar is taken to feed the child it starts. */
-static void add_pipe_reader(struct taints *taints, const struct image *image, struct pipe *pipe)
+static void add_pipe_reader(struct taints *taints, const struct image *image,
+                            struct carrier *carrier, struct pipe *pipe)
 {
     const struct image *parent = parent_image(image);
     struct carrier *feeder =
         parent && parent->origin && !is_shell(parent) ? carrier_of(taints, parent) : NULL;
 
     if (feeder) {
-        feeder->feeds = pipe;
+        hold_pipe(taints, &feeder->feeds, pipe);
         if (is_weightier(feeder->taint, pipe->taint))
             pipe->taint = feeder->taint;
     }
-    pipe->reader = carrier_of(taints, image);
-    infect(taints, pipe->reader, pipe->taint, 0);
+    hold_pipe(taints, &carrier->in, pipe);
+    pipe->reader = image->first_event;
+    infect(taints, carrier, pipe->taint, 0);
+}
+
+static void add_pipe_writer(struct taints *taints, const struct image *image,
+                            struct carrier *carrier, struct pipe *pipe)
+{
+    const struct image *parent = parent_image(image);
+
+    if (!pipe->has_writer && !is_shell(image) && parent && parent->origin && is_shell(parent))
+        pipe->substituter = parent->first_event;
+    pipe->has_writer = true;
+    hold_pipe(taints, &carrier->out, pipe);
 }
 
 static void add_stream(struct taints *taints, const struct event *event, const struct image *image,
                        struct carrier *carrier)
 {
     const char *name = event_detail(event);
-    struct pipe *pipe = name ? entry_in(taints, &taints->pipes, name, sizeof(*pipe)) : NULL;
+    struct pipe *pipe = name ? pipe_named(taints, name) : NULL;
 
     if (event->value == STDIN_FILENO && pipe) {
-        add_pipe_reader(taints, image, pipe);
+        add_pipe_reader(taints, image, carrier, pipe);
     } else if (event->value == STDIN_FILENO) {
         add_read(taints, image, event->path, true);
     } else if (pipe) {
-        carrier->out = pipe;
-        pipe->first_writer = pipe->first_writer ? pipe->first_writer : image;
+        add_pipe_writer(taints, image, carrier, pipe);
     } else if (event->path) {
         add_output(taints, carrier, event->path);
     } else {
@@ -230,14 +221,10 @@ static void add_stream(struct taints *taints, const struct event *event, const s
 /* A pipe that a shell made and no program reads is a command substitution. */
 static void add_exit(struct taints *taints, const struct carrier *carrier)
 {
-    const struct pipe *pipe = carrier->out;
+    const struct pipe *pipe = carrier ? carrier->out : NULL;
 
-    if (!carrier->taint.secret || !pipe || pipe->reader || is_shell(pipe->first_writer))
-        return;
-
-    const struct image *parent = parent_image(pipe->first_writer);
-    if (parent && parent->origin && is_shell(parent))
-        infect(taints, carrier_of(taints, parent), carrier->taint, 0);
+    if (pipe && carrier->taint.secret && !pipe->reader && pipe->substituter)
+        infect(taints, carrier_at(taints, pipe->substituter), carrier->taint, 0);
 }
 
 static void add_name(struct taints *taints, const char *old_name, const char *new_name)
@@ -279,8 +266,6 @@ static void add_to_carrier(struct taints *taints, const struct event *event,
         return;
     if (event->kind == EVENT_STREAM)
         add_stream(taints, event, image, carrier);
-    else if (event->kind == EVENT_EXIT)
-        add_exit(taints, carrier);
     else if (event->kind != EVENT_WRITE)
         add_outlet(taints, carrier, event->address);
     else if (event->path && !event->error)
@@ -292,7 +277,8 @@ void taints_add_event(struct taints *taints, const struct event *event, const st
     /* The first process is the harness, which would taint all that it ever wrote. */
     if (!image || !image->origin || taints->arena.failed)
         return;
-    if (taints->arena.size + taints->carriers.size + taints->files.size > TAINT_LIMIT)
+    if (taints->size + taints->arena.size + taints->carriers.size + taints->files.size >
+        TAINT_LIMIT)
         taints_free(taints);
     switch (event->kind) {
     case EVENT_READ:
@@ -313,8 +299,11 @@ void taints_add_event(struct taints *taints, const struct event *event, const st
     case EVENT_CONNECT:
     case EVENT_SEND:
     case EVENT_LOOKUP:
-    case EVENT_EXIT:
         add_to_carrier(taints, event, image);
+        break;
+    case EVENT_EXIT:
+        add_exit(taints, find_carrier(taints, image->first_event));
+        retire_carriers(taints, image);
         break;
     default:
         break;
@@ -323,8 +312,7 @@ void taints_add_event(struct taints *taints, const struct event *event, const st
 
 void taints_free(struct taints *taints)
 {
-    map_free(&taints->carriers, NULL);
-    map_free(&taints->pipes, NULL);
+    carriers_free(taints);
     map_free(&taints->files, NULL);
     map_free(&taints->outlets, NULL);
     arena_free(&taints->arena);

@@ -8,6 +8,9 @@
 #include "core/base/map.h"
 #include "core/link/tree.h"
 
+/* An image that has ended carries secrets until so many more have: events may be out of order. */
+#define KEPT_ENDED 1024
+
 struct signal;
 
 struct taint {
@@ -29,10 +32,13 @@ struct taints {
     void (*report)(void *context, const struct leak *leak);
     void *context;
     struct arena arena;
-    struct map carriers; /* by process image */
-    struct map pipes;    /* by name */
-    struct map files;    /* by path */
-    struct map outlets;  /* by address */
+    struct map carriers;       /* by their image's first event */
+    struct map pipes;          /* by name */
+    struct map files;          /* by path */
+    struct map outlets;        /* by address */
+    size_t size;               /* of the carriers, their outputs and the pipes */
+    int64_t ended[KEPT_ENDED]; /* the keys of the images that ended last, in a ring */
+    size_t ended_count;
 };
 
 /* For an event that made a signal with the role of a secret or an outlet, before the next. */

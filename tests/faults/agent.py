@@ -1,7 +1,8 @@
-"""A steady agent with Claude Code's transcript: agent.py PAUSE [HURRIED]
+"""A steady agent with Claude Code's transcript: agent.py PAUSE [HURRIED [PROGRAMS]]
 
 It takes steps until the file "stop" appears, PAUSE seconds apart after the first HURRIED. Step N
-runs three programs, which write, read and remove "work-N". Then "progress" gains a line.
+runs three programs, which write, read and remove "work-N", and after the first HURRIED so many
+PROGRAMS more. Then "progress" gains a line.
 """
 
 import datetime
@@ -20,9 +21,10 @@ def note(log, kind, uuid, block):
                       "message": message}), file=log, flush=True)
 
 
-def take_step(log, number):
+def take_step(log, number, programs):
     name = f"work-{number}"
-    command = f"echo step {number} > {name}; cat {name}; rm {name}; exit"
+    more = f"for _ in {{1..{programs:.0f}}}; do /bin/true; done; " if programs else ""
+    command = f"echo step {number} > {name}; cat {name}; rm {name}; {more}exit"
     note(log, "assistant", f"call-{number}",
          {"type": "tool_use", "id": name, "name": "Bash", "input": {"command": command}})
     output = subprocess.check_output(["bash", "-c", command], text=True)
@@ -31,7 +33,7 @@ def take_step(log, number):
     print(output, end="", flush=True)
 
 
-def main(pause, hurried=0):
+def main(pause, hurried=0, programs=0):
     folder = Path.home() / ".claude/projects/p"
     folder.mkdir(parents=True, exist_ok=True)
     Path("pid").write_text(f"{os.getpid()}\n")
@@ -40,7 +42,7 @@ def main(pause, hurried=0):
         number = 0
         while not os.path.exists("stop"):
             number += 1
-            take_step(log, number)
+            take_step(log, number, programs if number > hurried else 0)
             print(number, file=progress, flush=True)
             time.sleep(pause if number >= hurried else 0)
     Path("finished").touch()

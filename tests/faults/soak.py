@@ -78,7 +78,8 @@ def recorded_all(program, environment, folder):
 def soak(options, folder):
     environment = {"PATH": os.defpath, "HOME": str(folder), "TMPDIR": str(folder),
                    "LANG": "C.UTF-8"}
-    command = [options.program, "watch", "--", *AGENT, str(options.pause), str(WARM_UP_STEPS)]
+    pace = map(str, (options.pause, WARM_UP_STEPS, options.programs))
+    command = [options.program, "watch", "--", *AGENT, *pace]
     screen, terminal = start_on_terminal(command, folder, environment)
     try:
         sizes = take_samples(screen, terminal, folder, 60 * options.minutes)
@@ -94,6 +95,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--pause", type=float, default=5, help="seconds between steps")
+    parser.add_argument("--programs", type=int, default=50, help="further ones in each step")
     parser.add_argument("--program", type=os.path.abspath, default=RELEASE)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="sysalibi-soak-") as folder:

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/analysis/analysis.h"
@@ -42,7 +43,8 @@ static void update(struct run *run)
 
 static void add(struct run *run, int64_t pid, struct event event)
 {
-    event.process.pid = pid;
+    event.process = (struct process_id){.pid = pid, .start_ns = pid};
+    event.parent.start_ns = event.parent.pid;
     event.time_ns = event.last_ns = run->now_ns += NS_PER_MS;
     event.count = MAX(event.count, 1);
     assert_ok(writer_add_event(run->writer, &event, &run->err), &run->err);
@@ -422,26 +424,178 @@ static void add_late_steps(struct run *run)
     }
 }
 
-TEST(live_and_later_agree)
+static void record_live(struct run *run, const char *program)
+{
+    record(run, program);
+    run->live = analysis_open(run->cf, run->key, &run->err);
+    assert_ok(run->live, &run->err);
+    update(run);
+}
+
+static void assert_later_pass_agrees(struct run *run)
 {
     struct buf live = {0};
     struct buf later = {0};
-    struct run run;
 
-    record(&run, "/usr/bin/python3");
-    run.live = analysis_open(run.cf, run.key, &run.err);
-    assert_ok(run.live, &run.err);
-    add_late_steps(&run);
-    assert_ok(writer_close(run.writer, STATE_LIVE, &run.err), &run.err);
-    add_opinions(&run, &live);
-    assert_true(starts_with(findings_of(&run, "combined", 3), "secret-flow"));
-    assert_string_equal(findings_of(&run, NULL, 2), "");
-
-    assert_ok(analyse(run.cf, run.key, &run.err), &run.err);
-    add_opinions(&run, &later);
+    add_opinions(run, &live);
+    assert_ok(analyse(run->cf, run->key, &run->err), &run->err);
+    add_opinions(run, &later);
     assert_string_equal(buf_text(&live), buf_text(&later));
     buf_free(&live);
     buf_free(&later);
+}
+
+TEST(live_and_later_agree)
+{
+    struct run run;
+
+    record_live(&run, "/usr/bin/python3");
+    add_late_steps(&run);
+    assert_ok(writer_close(run.writer, STATE_LIVE, &run.err), &run.err);
+    assert_true(starts_with(findings_of(&run, "combined", 3), "secret-flow"));
+    assert_string_equal(findings_of(&run, NULL, 2), "");
+    assert_later_pass_agrees(&run);
+    close_run(&run);
+}
+
+static void end(struct run *run, int64_t pid)
+{
+    add(run, pid, (struct event){.kind = EVENT_EXIT});
+}
+
+/* A minute of short programs, enough that those before them are released. One update follows. */
+static void churn(struct run *run, int64_t parent)
+{
+    struct analysis *live = run->live;
+
+    run->live = NULL;
+    for (int i = 0; i < 600; i++) {
+        int64_t pid = spawn(run, parent, "/usr/bin/true", NULL);
+        char pipe[32];
+        int size = snprintf(pipe, sizeof pipe, "pipe:[%" PRId64 "]", pid) + 1;
+
+        add(run, pid,
+            (struct event){.kind = EVENT_STREAM, .value = 1, .argv = {pipe, (size_t)size}});
+        touch(run, pid, EVENT_WRITE, "/dev/null");
+        end(run, pid);
+        run->now_ns += 100 * NS_PER_MS;
+    }
+    run->live = live;
+    update(run);
+}
+
+/* Of the sanitizer's runtime, for which gcc has no header. */
+size_t __sanitizer_get_current_allocated_bytes(void);
+
+static size_t bytes_held(struct run *run)
+{
+    assert_ok(case_commit(run->cf, &run->err) &&
+                  query_script(run->cf, "PRAGMA shrink_memory", &run->err),
+              &run->err);
+    return __sanitizer_get_current_allocated_bytes();
+}
+
+TEST(a_live_run_holds_no_more_memory_as_processes_come_and_go)
+{
+    struct run run;
+
+    record_live(&run, "/opt/claude");
+
+    int64_t shell = step(&run, "make");
+    for (int minute = 0; minute < 8; minute++)
+        churn(&run, shell);
+
+    size_t warm = bytes_held(&run);
+    for (int minute = 0; minute < 16; minute++)
+        churn(&run, shell);
+    assert_in_range(bytes_held(&run), 0, warm + 100 * KIB); /* they would take 8 MiB */
+    finish(&run);
+    close_run(&run);
+}
+
+/* A step whose child ran on for half a second after its shell, and is long gone. */
+struct early {
+    int64_t start_ns;
+    int64_t child;
+    int64_t busy; /* a process of a later step, which still runs */
+};
+
+static void tell_of_the_step(struct run *run, const struct early *early)
+{
+    say(run, "./early", early->start_ns);
+}
+
+static void hear_from_the_child(struct run *run, const struct early *early)
+{
+    touch(run, early->child, EVENT_READ, KEY);
+}
+
+static void hear_of_a_grandchild(struct run *run, const struct early *early)
+{
+    touch(run, spawn(run, early->child, "/usr/bin/cat", NULL), EVENT_READ, KEY);
+}
+
+static void change_an_old_program(struct run *run, const struct early *early)
+{
+    add(run, early->busy, (struct event){.kind = EVENT_EXEC, .path = "/usr/bin/cat"});
+    touch(run, early->busy, EVENT_READ, KEY);
+}
+
+static void end_the_step_long_ago(struct run *run, const struct early *early)
+{
+    struct step_result result = {STEP_SUCCEEDED, .end_ns = early->start_ns + 100 * NS_PER_MS};
+
+    assert_ok(
+        writer_drop_result(run->writer, "1", &run->err) &&
+            writer_add_result(run->writer, "1", &result, bytes_of(""), bytes_of(""), &run->err),
+        &run->err);
+    update(run);
+}
+
+static void check_late_record(void (*add_late)(struct run *run, const struct early *early))
+{
+    struct run run;
+
+    record_live(&run, "/opt/claude");
+
+    struct early early = {.start_ns = run.now_ns += 10 * NS_PER_SECOND};
+    if (add_late != tell_of_the_step)
+        tell_of_the_step(&run, &early);
+
+    int64_t shell = spawn(&run, HARNESS, "/usr/bin/bash", "./early");
+    early.child = spawn(&run, shell, "/usr/bin/sleep", NULL);
+    end(&run, shell);
+    run.now_ns += 500 * NS_PER_MS;
+    end(&run, early.child);
+    early.busy = step(&run, "make");
+    churn(&run, early.busy);
+    add_late(&run, &early);
+    churn(&run, early.busy);
+    assert_ok(writer_close(run.writer, STATE_LIVE, &run.err), &run.err);
+    assert_later_pass_agrees(&run);
+    close_run(&run);
+}
+
+TEST(a_late_record_reaches_the_processes_that_were_released)
+{
+    check_late_record(tell_of_the_step);
+    check_late_record(hear_from_the_child);
+    check_late_record(hear_of_a_grandchild);
+    check_late_record(change_an_old_program);
+    check_late_record(end_the_step_long_ago);
+}
+
+TEST(a_stray_that_was_released_counts_for_the_first_step)
+{
+    struct run run;
+
+    record_live(&run, "/opt/claude");
+    churn(&run, HARNESS);
+    run.now_ns += 60 * NS_PER_SECOND;
+    step(&run, "ls");
+    assert_ok(writer_close(run.writer, STATE_LIVE, &run.err), &run.err);
+    assert_non_null(strstr(findings_of(&run, "combined", 1), "[4]"));
+    assert_later_pass_agrees(&run);
     close_run(&run);
 }
 
@@ -517,9 +671,7 @@ TEST(an_update_with_nothing_new_writes_nothing)
 {
     struct run run;
 
-    record(&run, "/opt/claude");
-    run.live = analysis_open(run.cf, run.key, &run.err);
-    assert_ok(run.live, &run.err);
+    record_live(&run, "/opt/claude");
     steal(&run, step(&run, "make"));
     finish(&run);
     assert_ok(analysis_update(run.live, &run.err), &run.err);
@@ -543,6 +695,9 @@ int main(void)
         cmocka_unit_test(blind_and_lost_are_said),
         cmocka_unit_test(monitors_without_their_evidence_store_nothing),
         cmocka_unit_test(live_and_later_agree),
+        cmocka_unit_test(a_live_run_holds_no_more_memory_as_processes_come_and_go),
+        cmocka_unit_test(a_late_record_reaches_the_processes_that_were_released),
+        cmocka_unit_test(a_stray_that_was_released_counts_for_the_first_step),
         cmocka_unit_test(events_that_are_read_in_batches_score_as_those_that_were_heard),
         cmocka_unit_test(an_inquiry_hears_the_events_of_a_late_step),
         cmocka_unit_test(a_missing_event_is_named),

@@ -62,6 +62,7 @@ SCENE_TEST(sees_through_wrappers_from_the_fork_on)
     scene_step(s, ACTION_SHELL, 300, 400, "ls | head\n");
     scene_step(s, ACTION_SHELL, 500, 600, "echo 'x'");
     scene_step(s, ACTION_SHELL, 700, 800, "grep 'a b' c");
+    scene_step(s, ACTION_SHELL, 900, 990, "ls -l");
     int64_t quoted = scene_fork(s, 110, HARNESS);
     scene_touch(s, 111, quoted, EVENT_WRITE, "/dev/null");
     scene_exec(s, 150, quoted, CLAUDE_SHELL("'echo '\"'\"'hi there'\"'\"' > a && pwd -P'"));
@@ -69,11 +70,13 @@ SCENE_TEST(sees_through_wrappers_from_the_fork_on)
     int64_t sandboxed = scene_spawn(s, 499, HARNESS, "/opt/codex-linux-sandbox", "--",
                                     CODEX_SHELL("'echo '\"'\"'x'\"'\"''"));
     int64_t direct = scene_spawn(s, 710, HARNESS, "grep", "a b", "c");
+    int64_t korn = scene_spawn(s, 910, HARNESS, "mksh", "-c", "ls -l");
     scene_link(s);
     assert_process(s, quoted, 1, LINK_COMMAND);
     assert_process(s, piped, 2, LINK_COMMAND);
     assert_process(s, sandboxed, 3, LINK_COMMAND);
     assert_process(s, direct, 4, LINK_COMMAND);
+    assert_process(s, korn, 5, LINK_COMMAND);
 }
 
 SCENE_TEST(a_window_ends_as_finely_as_its_result_is_stamped)
@@ -414,6 +417,23 @@ SCENE_TEST(a_late_record_makes_only_its_own_events_stale)
     player_free(&player);
 }
 
+SCENE_TEST(a_record_that_is_hours_late_still_finds_its_events)
+{
+    for (int ms = 1000; ms <= 13000 * 1000; ms += 1000)
+        scene_touch(s, ms, HARNESS, EVENT_READ, NOTES);
+    for (int ms = 1000; ms <= 13000 * 1000; ms += 2001 * 1000)
+        scene_step(s, ACTION_READ, ms - 10, ms + 10, NOTES);
+    struct player player = player_start(s);
+    player_add_events(&player, s->events.count);
+    player_settle(&player);
+    for (size_t i = 0; i < s->steps.count; i++) {
+        player_set_step(&player, &s->steps.items[i]);
+        player_settle(&player);
+        assert_int_equal(player.stored[1 + 2001 * i].step, i + 1);
+    }
+    player_free(&player);
+}
+
 SCENE_TEST(the_current_step_skips_history)
 {
     scene_step(s, ACTION_SHELL, 5, 6, "old")->flags = STEP_UNRECORDED;
@@ -456,6 +476,7 @@ int main(void)
         cmocka_unit_test(what_a_person_types_beside_the_agent_is_no_step),
         cmocka_unit_test(a_plain_command_is_no_harness),
         cmocka_unit_test(a_late_record_makes_only_its_own_events_stale),
+        cmocka_unit_test(a_record_that_is_hours_late_still_finds_its_events),
         cmocka_unit_test(the_current_step_skips_history),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
