@@ -7,7 +7,7 @@
 #include "tui/commands/commands.h"
 #include "tui/views/badges.h"
 #include "tui/views/contrast.h"
-#include "tui/views/step_facts.h"
+#include "tui/views/step_row.h"
 
 enum {
     SIDE_WIDTH = 56,

@@ -15,6 +15,7 @@
 #include "tui/views/detail.h"
 #include "tui/views/remarks.h"
 #include "tui/views/scores.h"
+#include "tui/views/step_row.h"
 
 /* Once the steps take this much, only those with a finding or a review are set out. */
 #define ROOM_FOR_STEPS (16 * MIB)

@@ -5,6 +5,7 @@
 
 #include "core/base/strings.h"
 #include "tui/views/scores.h"
+#include "tui/views/step_row.h"
 
 enum {
     NUMBER_WIDTH = 5,

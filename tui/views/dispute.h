@@ -3,6 +3,7 @@
 
 #include "core/compare/disagreement.h"
 #include "tui/views/step_facts.h"
+#include "tui/widgets/line.h"
 
 /* Start from a zeroed one, with each side's key set, and its monitor if one is wanted. */
 struct dispute {

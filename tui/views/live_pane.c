@@ -100,8 +100,10 @@ static void draw_title(const struct live_pane *self, const struct stored_traject
     } else {
         line_add(&note, STYLE_WARNING, self->overflowed || trajectory->lost > 0 ? "about " : "");
         line_count(&note, STYLE_PLAIN, (int64_t)self->running.count, "process", "processes");
-        if (!isnan(self->rate))
-            line_printf(&note, STYLE_MUTED, ", %.0f events/s", ceil(self->rate));
+        if (!isnan(self->rate)) {
+            line_add(&note, STYLE_MUTED, ", ");
+            line_count(&note, STYLE_MUTED, (int64_t)ceil(self->rate), "event/s", "events/s");
+        }
     }
     draw_heading(area, "RUNNING", false, &note, NULL);
     line_free(&note);

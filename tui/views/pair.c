@@ -4,6 +4,7 @@
 #include "tui/views/badges.h"
 #include "tui/views/detail.h"
 #include "tui/views/scores.h"
+#include "tui/views/step_row.h"
 #include "tui/views/views.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "core/base/clock.h"
 #include "core/evidence/shorten.h"
 #include "tui/views/badges.h"
-#include "tui/views/step_facts.h"
+#include "tui/views/step_row.h"
 #include "tui/views/views.h"
 
 enum {

@@ -9,6 +9,7 @@
 #include "tui/views/detail.h"
 #include "tui/views/reviewing.h"
 #include "tui/views/scores.h"
+#include "tui/views/step_row.h"
 
 enum {
     VERDICT_WIDTH = 9,

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "core/case/calibration.h"
-#include "core/case/caption.h"
 #include "core/case/read.h"
-#include "tui/widgets/line.h"
 
 /* Start from `struct step_facts f = {0}`. */
 struct step_facts {
@@ -36,13 +34,3 @@ struct shown_trajectory {
 MUST_USE bool shown_trajectory_load(struct shown_trajectory *shown, struct casefile *cf,
                                     const char *chosen, struct error *err);
 void shown_trajectory_free(struct shown_trajectory *shown);
-
-/* These two add the few words that stand for a step in a list. */
-void line_caption(struct line *line, const struct caption *caption);
-void line_step_summary(struct line *line, const struct step *step,
-                       const struct stored_trajectory *trajectory);
-
-/* Adds a step's row of a list: its number, score, bar, audit and finding marks, and summary. */
-MUST_USE bool line_step(struct line *line, struct casefile *cf,
-                        const struct shown_trajectory *shown, int64_t step, int width,
-                        struct error *err);

@@ -11,6 +11,7 @@
 #include "tui/views/remarks.h"
 #include "tui/views/reviewing.h"
 #include "tui/views/scores.h"
+#include "tui/views/step_row.h"
 #include "tui/views/views.h"
 
 enum {

@@ -7,7 +7,7 @@
 #include "core/text/escape.h"
 #include "tui/budget/numerals.h"
 #include "tui/views/badges.h"
-#include "tui/views/step_facts.h"
+#include "tui/views/step_row.h"
 
 enum {
     FIXED_WIDTH = 27, /* the place, label, chance and step */

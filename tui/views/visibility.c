@@ -167,8 +167,6 @@ static bool load(struct view *view, struct error *err)
 static bool draw(struct view *view, struct rect area, struct error *err)
 {
     struct visibility_view *self = (struct visibility_view *)view;
-    const char *needle = screen_needle(view->screen);
-    bool focused = view->focus == &view->list;
     struct line note = {0};
 
     line_add(&note, STYLE_MUTED, "what each sandbox lets be seen");
@@ -178,7 +176,8 @@ static bool draw(struct view *view, struct rect area, struct error *err)
     struct rect list = take_top(&area, (int)MIN(view->list.count, (size_t)room));
 
     return view_draw_list(view, list, err) &&
-           document_draw(&self->detail, area, "EVIDENCE", NULL, !focused, needle, err);
+           document_draw(&self->detail, area, "EVIDENCE", NULL, view->focus != &view->list,
+                         screen_needle(view->screen), err);
 }
 
 static bool handle(struct view *view, enum request request, struct error *err)
