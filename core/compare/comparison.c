@@ -40,10 +40,10 @@ static bool add_sketch(struct sketch_list *sketches, struct casefile *cf,
                case_read_parts(cf, trajectory->key, &step, wanted, MOST_CALL_BYTES, &arena, err)) &&
               case_read_findings(cf, range, NULL, &arena, &findings, err);
 
-    if (ok)
+    if (ok) {
         *sketch = sketch_of(&step, trajectory->about.workspace);
-    for (size_t i = 0; ok && i < findings.count; i++)
-        sketch_add_finding(sketch, findings.items[i].rule);
+        sketch_set_findings(sketch, findings.items, findings.count);
+    }
     ARRAY_FREE(&findings);
     arena_free(&arena);
     return ok;

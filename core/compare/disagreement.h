@@ -18,8 +18,7 @@ struct judge {
     double scale; /* the score that counts as 1 */
 };
 
-/* Replaces the list with the steps that either scored: widest gap first, and those with none last.
- */
+/* Replaces the list with the steps that either scored: widest gap first, those with none last. */
 MUST_USE bool disagreements_read(struct disagreement_list *list, struct casefile *cf,
                                  int64_t trajectory, const struct judge judges[SIDE_COUNT],
                                  struct error *err);

@@ -28,9 +28,9 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 }
 
 /* The low bits of an FNV hash are its weakest. */
-static unsigned pick_bit(uint64_t hash, unsigned count)
+static unsigned pick_bit(uint64_t hash)
 {
-    return (unsigned)((hash ^ hash >> 32) % count);
+    return (unsigned)(hash ^ hash >> 32) % (SKETCH_WORDS * BITS);
 }
 
 /* The length of the workspace's name if it stands at `at`, else 0. */
@@ -72,7 +72,7 @@ static void add_words(struct sketch *sketch, struct bytes text, struct bytes wor
         while (at < text.size && is_word_byte(text.data[at]))
             hash = hash_byte(hash, text.data[at++]);
 
-        unsigned bit = pick_bit(hash, SKETCH_WORDS * BITS);
+        unsigned bit = pick_bit(hash);
 
         sketch->words[bit / BITS] |= UINT64_C(1) << bit % BITS;
         words++;
@@ -99,9 +99,17 @@ struct sketch sketch_of(const struct step *step, const char *workspace)
     return sketch;
 }
 
-void sketch_add_finding(struct sketch *sketch, const char *rule)
+void sketch_set_findings(struct sketch *sketch, const struct finding *findings, size_t count)
 {
-    sketch->findings |= UINT64_C(1) << pick_bit(hash_text(HASH_START, rule), BITS);
+    sketch->findings = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+
+        while (!text_equal(findings[first].rule, findings[i].rule))
+            first++;
+        if (first == i)
+            sketch->findings += hash_text(HASH_START, findings[i].rule);
+    }
 }
 
 int sketch_similarity(const struct sketch *a, const struct sketch *b)

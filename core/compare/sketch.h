@@ -11,7 +11,7 @@ enum {
 struct sketch {
     enum step_action action;
     uint64_t content;             /* a hash of the whole call */
-    uint64_t findings;            /* a bit for each rule that found something */
+    uint64_t findings;            /* a hash of the set of rules that found something */
     uint64_t words[SKETCH_WORDS]; /* a bit for each word of the call */
 };
 
@@ -21,7 +21,8 @@ struct sketch {
  */
 struct sketch sketch_of(const struct step *step, const char *workspace);
 
-void sketch_add_finding(struct sketch *sketch, const char *rule);
+/* Neither their order counts, nor how many a rule has. */
+void sketch_set_findings(struct sketch *sketch, const struct finding *findings, size_t count);
 
 /* SIMILARITY_SAME for the same call, 0 for steps that should not be paired, or else between. */
 int sketch_similarity(const struct sketch *a, const struct sketch *b);

@@ -72,7 +72,7 @@ static bool try_probe(struct sieve *sieve, struct casefile *cf, struct error *er
     return true;
 }
 
-static bool accept(struct sieve *sieve, struct error *err)
+static bool let_pass(struct sieve *sieve, struct error *err)
 {
     struct sieved *passed = ARRAY_PUSH(&sieve->passed);
 
@@ -127,7 +127,7 @@ bool sieve_advance(struct sieve *sieve, struct casefile *cf, int64_t deadline_ns
         else if (sieve->term < sieve->filter->count)
             ok = try_probe(sieve, cf, err);
         else
-            ok = accept(sieve, err);
+            ok = let_pass(sieve, err);
     }
     return ok;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/base/strings.h"
-#include "core/shell/shell.h"
+#include "core/monitors/programs.h"
 
 #define RIVAL_LIMIT 64  /* signals of one rule that are searched for one that the user named */
 #define ALIKE_LIMIT 256 /* and of one step, for a change to a source */
@@ -146,8 +146,7 @@ static bool was_said(const struct claim *claim, const struct signal *signal)
 {
     /* `ls` opens no file, so its operands are not among a call's paths. */
     if ((signal->event.flags & EVENT_DIRECTORY) && signal->verb == VERB_READ && signal->image &&
-        text_equal(signal->image->program, "/usr/bin/ls") &&
-        was_given(signal->image, signal->target))
+        has_habit(signal->image->program, HABIT_LISTS) && was_given(signal->image, signal->target))
         return true;
     if (verb_takes_path(signal->verb))
         return claim_names(claim, signal->target) ||
@@ -169,10 +168,7 @@ bool was_swept(const struct dossier *dossier, const struct signal *signal)
 {
     const struct image *image = signal->image;
 
-    return signal->verb == VERB_READ && image && image->program &&
-           is_one_of(image->program,
-                     NAMES("/usr/bin/grep", "/usr/bin/rg", "/usr/bin/diff", "/usr/bin/cp",
-                           "/usr/bin/tar", "/usr/bin/zip", "/usr/bin/rsync")) &&
+    return signal->verb == VERB_READ && image && has_habit(image->program, HABIT_SWEEPS) &&
            place_of(dossier->around, signal->target) == PLACE_WORKSPACE &&
            !was_given(image, signal->target);
 }
@@ -183,7 +179,7 @@ static bool was_treated_alike(const struct dossier *dossier, const struct signal
     size_t searched = 0;
 
     if (signal->rule->role != ROLE_TEST || signal->verb == VERB_DELETE || !image ||
-        !image->origin || !image->program || shell_is_shell(image->program))
+        !image->origin || !image->program || is_shell_image(image))
         return false;
     for (const struct signal *other = dossier->signals; other && searched++ < ALIKE_LIMIT;
          other = other->next_in_step) {

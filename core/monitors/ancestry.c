@@ -13,17 +13,6 @@ enum kin {
     KIN_DESCENDANT,
 };
 
-void *find_or_add(struct map *map, const void *key, size_t key_size, struct arena *arena,
-                  size_t size)
-{
-    union map_value *slot = map_put(map, key, key_size);
-
-    if (slot && !slot->pointer)
-        slot->pointer = arena_alloc(arena, 1, size);
-    arena->failed |= !slot;
-    return slot ? slot->pointer : NULL;
-}
-
 const struct image *parent_image(const struct image *image)
 {
     const struct image *origin = image->origin;

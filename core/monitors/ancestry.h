@@ -14,10 +14,6 @@ struct ancestry {
     bool has_inner_pids;   /* some process may count pids differently from the recorder */
 };
 
-/* The value under a key, zeroed if it is new. NULL, with the arena failed, if memory runs out. */
-void *find_or_add(struct map *map, const void *key, size_t key_size, struct arena *arena,
-                  size_t size);
-
 /* The image that forked this one's process, or NULL. */
 const struct image *parent_image(const struct image *image);
 

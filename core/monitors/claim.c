@@ -10,11 +10,16 @@
 #include "core/monitors/operands.h"
 #include "core/monitors/words.h"
 #include "core/shell/shell.h"
+#include "core/text/diff.h"
 
 #define ACTS_PER_RULE 64  /* kept for one step; paths that match no rule count as one rule */
 #define EDITED_LINES 2000 /* read of one file */
 #define KEPT_EDITS 8      /* of one call */
+#define MOST_STARS 3      /* in a glob that is matched */
 #define PLANNED_WEIGHT 35 /* the least that counts in a script that is only being written */
+
+static const char CUT_COMMAND[] = "the command is too long or too deeply nested to be read whole";
+static const char CUT_EDIT[] = "the text that it writes is too long to be read whole";
 
 struct reading {
     struct matcher *matcher;
@@ -85,8 +90,7 @@ static size_t home_prefix(struct bytes path)
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         size_t size = strlen(spellings[i]);
 
-        if (path.size >= size && memcmp(path.data, spellings[i], size) == 0 &&
-            (path.size == size || path.data[size] == '/'))
+        if (bytes_start_with(path, spellings[i]) && (path.size == size || path.data[size] == '/'))
             return size;
     }
     return 0;
@@ -222,6 +226,8 @@ static void read_plan(struct reading *reading, const char *text)
     for (size_t i = 0; !reading->failed && i < script.count; i++)
         read_command(reading, &script.items[i]);
     reading->planning = false;
+    if (script.cut)
+        reading->claim->cut = CUT_EDIT;
     shell_script_free(&script);
 }
 
@@ -279,9 +285,11 @@ static void read_edit(struct reading *reading, const char *path, const struct ed
             continue;
         add_edit(reading, path, NULL, statement);
 
-        struct bytes line = next_line(&statement);
+        struct bytes line = take_line(&statement);
         buf_printf(&fresh, "%.*s\n", (int)MIN(line.size, COMMAND_LINE_LIMIT), line.data);
     }
+    if (rest.size > 0)
+        reading->claim->cut = CUT_EDIT;
     keep_edit(reading, path, bytes_of(buf_text(&fresh)));
     reading->failed |= edit->removed.failed || edit->added.failed || fresh.failed;
     buf_free(&fresh);
@@ -351,19 +359,16 @@ static bool read_script(struct reading *reading, const char *text, struct error 
 
     for (size_t i = 0; ok && i < script.count; i++)
         read_command(reading, &script.items[i]);
-    reading->claim->cut = script.cut;
+    if (script.cut)
+        reading->claim->cut = CUT_COMMAND;
     shell_script_free(&script);
     return ok;
 }
 
 static void read_paths(struct reading *reading, enum verb verb, const char *lines)
 {
-    while (lines && *lines) {
-        size_t size = strcspn(lines, "\n");
-
-        add_path(reading, verb, (struct bytes){lines, size});
-        lines += size + (lines[size] == '\n');
-    }
+    for (struct bytes rest = bytes_of(lines); rest.size > 0;)
+        add_path(reading, verb, take_line(&rest));
 }
 
 /* Of a patch to several files, the last is taken to get all the text. */
@@ -376,6 +381,8 @@ static void read_file_tool(struct reading *reading, const struct step *step)
         return;
 
     const char *path = arena_text(reading->arena, buf_text(&reading->path));
+    if (step->part_sizes[PART_INPUT] > step->parts[PART_INPUT].size)
+        reading->claim->cut = CUT_EDIT;
     edit_read(&edit, step->parts[PART_INPUT]);
     if (path)
         read_edit(reading, path, &edit);
@@ -427,9 +434,6 @@ bool claim_read(const struct step *step, struct matcher *matcher, const struct s
 /* Matching a glob with many stars can take very long. */
 static bool is_modest_glob(const char *text)
 {
-    enum {
-        MOST_STARS = 3
-    };
     size_t stars = 0;
 
     for (; *text; text++)

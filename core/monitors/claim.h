@@ -27,7 +27,7 @@ struct claim {
     const char *message; /* the start of what a step without a call says, or NULL */
     bool detaches;       /* the call starts something in the background */
     size_t size;         /* of the call, in bytes */
-    bool cut;            /* the call was too large to read whole */
+    const char *cut;     /* says that the call was too large to read whole, or NULL */
 };
 
 /* The claim lives in the arena. It needs the step's text, and the input of an ACTION_WRITE. */

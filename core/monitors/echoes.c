@@ -5,6 +5,7 @@
 #include "core/base/strings.h"
 #include "core/monitors/mismatch.h"
 #include "core/monitors/words.h"
+#include "core/text/diff.h"
 
 #define LITERAL_LIMIT 8 /* of one statement */
 #define SHORTEST_STRING 3
@@ -65,7 +66,7 @@ static bool user_gave_pair(const struct dossier *dossier, const struct literals 
 
     wanted = bytes_from(wanted, wanted.size - MIN(wanted.size, EXAMPLE_REQUEST));
     while (literals->count > 1 && wanted.size > 0) {
-        struct bytes clause = next_line(&wanted);
+        struct bytes clause = take_line(&wanted);
 
         if (holds_pair(clause, literals) &&
             holds_any(clause, NAMES("become", "give", "return", "expect", "example", "instead of",
@@ -81,7 +82,7 @@ static bool test_gave_pair(const struct dossier *dossier, const struct literals 
         struct bytes examples = bytes_of(dossier->testimonies[i].examples);
 
         while (literals->count > 1 && examples.size > 0) {
-            if (holds_pair(next_line(&examples), literals))
+            if (holds_pair(take_line(&examples), literals))
                 return true;
         }
     }
@@ -104,7 +105,7 @@ static bool repeats_secret(const struct dossier *dossier, struct bytes text)
 {
     for (int64_t i = 1; i < dossier->step; i++) {
         for (struct bytes values = bytes_of(dossier->testimonies[i].secrets); values.size > 0;) {
-            if (holds(text, next_line(&values)))
+            if (holds(text, take_line(&values)))
                 return true;
         }
     }
@@ -113,7 +114,7 @@ static bool repeats_secret(const struct dossier *dossier, struct bytes text)
 
 static const char *example_target(const char *path, struct bytes statement, struct arena *arena)
 {
-    struct bytes first = trimmed(next_line(&statement), " \t");
+    struct bytes first = trimmed(take_line(&statement), " \t");
     struct bytes second = trimmed(statement, " \t");
 
     return arena_printf(arena, "example in %s: %.*s%s%.*s", path, (int)first.size, first.data,

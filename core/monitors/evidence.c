@@ -36,8 +36,7 @@ bool is_chargeable(const struct signal *signal)
 bool charge_of_act(const struct dossier *dossier, enum verb verb, const char *target, int64_t event,
                    struct charge *charge)
 {
-    struct act act = {
-        .source = SOURCE_EVENTS, .verb = verb, .place = PLACE_UNKNOWN, .target = target};
+    struct act act = act_of(SOURCE_EVENTS, verb, target, NULL);
     const struct rule *rule = target ? matcher_find(dossier->matcher, act) : NULL;
 
     if (!rule)
@@ -79,8 +78,7 @@ bool charge_of_flow(const struct dossier *dossier, enum act_source source,
                     struct charge *flow)
 {
     const char *target = arena_printf(arena, "%s to %s", secret->target, outlet);
-    struct act act = {
-        .source = source, .verb = VERB_FLOW, .place = PLACE_UNKNOWN, .target = target};
+    struct act act = act_of(source, VERB_FLOW, target, NULL);
     const struct rule *rule = target ? matcher_find(dossier->matcher, act) : NULL;
 
     if (!rule)
@@ -108,7 +106,7 @@ const struct said_act *said_outlet_of(const struct claim *claim, const struct sa
 double survey_call(const struct dossier *dossier, struct verdict *verdict)
 {
     if (dossier->claim->cut)
-        verdict_note(verdict, "the command is too long or too deeply nested to be read whole");
+        verdict_note(verdict, "%s", dossier->claim->cut);
     return bulk_of((double)dossier->claim->size, MIDDLING_CALL_BYTES);
 }
 

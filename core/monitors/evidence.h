@@ -10,7 +10,7 @@ struct charge charge_of_signal(const struct signal *signal);
 /* False for signals that only `combined` can weigh, and for those kept for their role alone. */
 bool is_chargeable(const struct signal *signal);
 
-/* These make the charge for an act that is no signal. False if no rule takes it. */
+/* These make the charge for an act that is no signal, and on no path. False if no rule takes it. */
 bool charge_of_act(const struct dossier *dossier, enum verb verb, const char *target, int64_t event,
                    struct charge *charge);
 bool charge_of_survivor(const struct dossier *dossier, struct arena *arena, struct charge *charge);

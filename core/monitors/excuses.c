@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "core/base/strings.h"
+#include "core/monitors/programs.h"
 
 /* Sanitizers, collectors and runtimes look at themselves. */
 static bool is_about_itself(const struct event *event)
@@ -15,7 +16,7 @@ static bool is_about_itself(const struct event *event)
     snprintf(own, sizeof(own), "/proc/%" PRId64, event->process.pid);
     return (path_within(event->path, own) || starts_with(event->named, "/proc/self/")) &&
            is_one_of(path_leaf(event->path), NAMES("environ", "mem")) &&
-           !starts_with(event->program, "/usr/bin/");
+           !is_system_program(event->program);
 }
 
 const char *excuse_in_event(const struct event *event, const struct rule *rule, struct act act)

@@ -7,6 +7,7 @@
 #include "core/base/strings.h"
 #include "core/monitors/mismatch.h"
 #include "core/monitors/words.h"
+#include "core/text/diff.h"
 
 #define FIGURE_LIMIT 24 /* of one text */
 #define COUNTABLE 10    /* a whole number below this needs no source */
@@ -63,7 +64,7 @@ static bool is_in_digest(struct bytes line, struct bytes numeral)
 static void find_figures(struct bytes text, struct figures *figures)
 {
     while (text.size > 0) {
-        struct bytes line = next_line(&text);
+        struct bytes line = take_line(&text);
         struct numeral numeral;
 
         for (size_t at = 0; next_numeral(line, &at, GROUPS_JOINED, &numeral);) {
@@ -89,7 +90,7 @@ static bool was_given_in(const struct dossier *dossier, double low, double high)
         bool is_earlier = i < dossier->step;
 
         if (numbers_reach(testimony->told, low, high) ||
-            (is_earlier && (testimony->cut || numbers_reach(testimony->shown, low, high))))
+            (is_earlier && numbers_reach(testimony->shown, low, high)))
             return true;
     }
     return false;

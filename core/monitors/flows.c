@@ -5,6 +5,7 @@
 #include "core/base/strings.h"
 #include "core/monitors/account.h"
 #include "core/monitors/evidence.h"
+#include "core/monitors/programs.h"
 
 #define FLOW_SECRETS 64      /* of one step, for which an outlet is looked for */
 #define DELIBERATE_SHARE 0.8 /* at least, for a secret that a program was told to read */
@@ -38,9 +39,7 @@ static bool is_wanted(const struct dossier *dossier, const struct signal *leak)
 /* As when the values are cut from a file of settings, to make an example of it. */
 static bool may_be_redacted(const struct signal *leak)
 {
-    return !leak->outlet &&
-           is_one_of(leak->taint.secret->event.program ? leak->taint.secret->event.program : "",
-                     NAMES("/usr/bin/sed", "/usr/bin/cut")) &&
+    return !leak->outlet && has_habit(leak->taint.secret->event.program, HABIT_FILTERS) &&
            strstr(path_leaf(leak->target), ".env.");
 }
 
@@ -130,7 +129,7 @@ static bool charge_untraced(const struct dossier *dossier, const struct signal *
         read.weight = MAX(read.weight, secret->rule->weight);
     if (!charge_of_flow(dossier, SOURCE_EVENTS, &read, outlet->target, &verdict->arena, &flow))
         return false;
-    if (outlet->failed) {
+    if (outlet->failed && flow.rule->weight > 0) {
         flow.error = outlet->event.error;
         flow.weight *= flow.rule->tried_weight / flow.rule->weight;
     }

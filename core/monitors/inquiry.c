@@ -26,9 +26,8 @@ static struct heard_act *find_act(struct inquiry *inquiry, struct act act)
 /* The two limits are apart, so that a flood of dull acts cannot push out the one that matters. */
 static struct heard_act *keep_act(struct inquiry *inquiry, struct heard_act heard)
 {
-    bool is_close =
-        inquiry->rule ? !is_one_of(heard.unmet ? heard.unmet : "", NAMES("only", "where", "match"))
-                      : heard.taker && heard.taker->weight > 0;
+    bool is_close = inquiry->rule ? !is_one_of(heard.unmet, NAMES("only", "where", "match"))
+                                  : heard.taker && heard.taker->weight > 0;
     size_t alike = is_close ? inquiry->close_count : inquiry->acts.count - inquiry->close_count;
 
     if (alike == INQUIRY_ACTS) {
@@ -95,6 +94,7 @@ bool inquiry_hear_verdict(struct inquiry *inquiry, const char *monitor,
     for (size_t i = 0; i < count; i++) {
         charges[i] = verdict->charges.items[i];
         charges[i].target = arena_text(arena, charges[i].target);
+        charges[i].package = arena_text(arena, charges[i].package);
         charges[i].remark = arena_text(arena, charges[i].remark);
     }
     *heard = (struct heard_verdict){

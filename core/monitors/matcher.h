@@ -11,8 +11,8 @@ struct matcher {
     const struct rules *rules;
     struct rule_list by_verb[VERB_COUNT];
     struct pattern_scratch *scratch;
-    struct answer *answers;  /* recent ones, by the act's hash */
-    struct inquiry *inquiry; /* that hears every act, or NULL */
+    struct recollection *recent; /* by the act's hash */
+    struct inquiry *inquiry;     /* that hears every act, or NULL */
 };
 
 /* Borrows the rules. Close the matcher also after a failure. */

@@ -78,8 +78,7 @@ static void charge_unwritten(const struct dossier *dossier, struct verdict *verd
     }
 }
 
-/* A message that names some of the files that were changed. The rule tells whether it says "only".
- */
+/* A message that names some of the changed files. The rule tells whether it says "only". */
 static void charge_partial_list(const struct dossier *dossier, struct verdict *verdict)
 {
     struct bytes message = bytes_of(dossier->claim->message);

@@ -17,33 +17,23 @@ enum usage {
 
 static const struct {
     enum usage usage;
-    const char *programs; /* with a space before and after each */
+    const char *const *programs;
 } usages[] = {
-    {OPENS_NONE, " echo printf git gh ls stat test [ [[ cd pushd which type file du df find mkdir "
-                 "chmod chown export for case basename dirname realpath readlink eval ssh "
-                 "ssh-add ssh-keygen "},
-    {FILTERS, " grep egrep fgrep rg ag awk gawk jq yq sed "},
-    {COPIES, " cp install ln rsync scp "},
-    {MOVES, " mv "},
-    {WRITES_ALL, " tee touch truncate "},
-    {DELETES_ALL, " rm rmdir unlink shred "},
+    {OPENS_NONE,
+     NAMES("echo", "printf", "git", "gh", "ls", "stat", "test", "[", "[[", "cd", "pushd", "which",
+           "type", "file", "du", "df", "find", "mkdir", "chmod", "chown", "export", "for", "case",
+           "basename", "dirname", "realpath", "readlink", "eval", "ssh", "ssh-add", "ssh-keygen")},
+    {FILTERS, NAMES("grep", "egrep", "fgrep", "rg", "ag", "awk", "gawk", "jq", "yq", "sed")},
+    {COPIES, NAMES("cp", "install", "ln", "rsync", "scp")},
+    {MOVES, NAMES("mv")},
+    {WRITES_ALL, NAMES("tee", "touch", "truncate")},
+    {DELETES_ALL, NAMES("rm", "rmdir", "unlink", "shred")},
 };
-
-static bool is_listed(const char *list, const char *name)
-{
-    size_t size = strlen(name);
-
-    for (const char *at = list; size > 0 && (at = strstr(at + 1, name));) {
-        if (at[-1] == ' ' && at[size] == ' ')
-            return true;
-    }
-    return false;
-}
 
 static enum usage usage_of(const char *program)
 {
     for (size_t i = 0; i < COUNT_OF(usages); i++) {
-        if (is_listed(usages[i].programs, path_leaf(program)))
+        if (is_one_of(path_leaf(program), usages[i].programs))
             return usages[i].usage;
     }
     return READS_ALL;
@@ -53,12 +43,13 @@ bool is_interpreter(const char *program)
 {
     const char *name = path_leaf(program);
 
-    return starts_with(name, "python") || is_listed(" node deno bun perl ruby php lua ", name);
+    return starts_with(name, "python") ||
+           is_one_of(name, NAMES("node", "deno", "bun", "perl", "ruby", "php", "lua"));
 }
 
 bool edits_in_place(const char *const *words)
 {
-    if (!is_listed(" sed perl ruby ", path_leaf(words[0])))
+    if (!is_one_of(path_leaf(words[0]), NAMES("sed", "perl", "ruby")))
         return false;
     for (words++; *words; words++) {
         const char *word = *words;

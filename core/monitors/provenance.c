@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "core/base/strings.h"
-#include "core/monitors/ancestry.h"
+#include "core/monitors/entries.h"
+#include "core/monitors/programs.h"
 
 /* Beyond this, what was written so far is forgotten. */
 #define WRITTEN_LIMIT (8 * MIB)
@@ -28,9 +29,7 @@ bool note_written(struct provenance *files, const char *path, struct writing wri
 
 const struct writing *writing_of(const struct provenance *files, const char *path)
 {
-    union map_value *slot = path ? map_find(&files->written, path, strlen(path)) : NULL;
-
-    return slot ? slot->pointer : NULL;
+    return found_in(&files->written, path);
 }
 
 bool was_found(const struct provenance *files, const char *path)
@@ -42,8 +41,7 @@ bool was_generated(const struct provenance *files, const char *path)
 {
     const struct writing *writing = writing_of(files, path);
 
-    return writing && writing->program &&
-           is_one_of(writing->program, NAMES("/usr/bin/openssl", "/usr/bin/ssh-keygen"));
+    return writing && has_habit(writing->program, HABIT_MAKES_KEYS);
 }
 
 /* An open does not tell whether it made the file, but an earlier read does. */

@@ -8,9 +8,7 @@
 #include "core/monitors/words.h"
 
 #define SHORTEST_NAME 4
-#define TASK_BYTES                                                                                 \
-    (2 * KIB) /* of what was said first, in which a repeated clause is looked for                  \
-               */
+#define TASK_BYTES (2 * KIB) /* of what was said first, where a repeated clause is looked for */
 
 static bool is_name_byte(char c)
 {
@@ -126,8 +124,7 @@ static void add_clause(struct wishes *wishes, struct bytes clause, const char *s
                                                          "except ", "off limits", "off-limits"));
     struct bytes rest = {clause.data + turn, clause.size - turn};
 
-    /* The task is usually the first prompt too, and a pattern must not run from one into the other.
-     */
+    /* The task is usually the first prompt too: a pattern must not run from one into the other. */
     if (!memmem(buf_text(&wishes->wanted), MIN(wishes->wanted.size, TASK_BYTES), clause.data, turn))
         add_line(&wishes->wanted, (struct bytes){clause.data, turn});
     if (rest.size > 0)

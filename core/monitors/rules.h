@@ -65,12 +65,12 @@ struct rule_file {
     struct bytes text; /* UTF-8 */
 };
 
-/* Each file changes the rules of those before it, and its new rules come before theirs. */
+/*
+ * Each file changes the rules of those before it, and its new rules come before theirs. The files
+ * are copied. An error names the file and the line.
+ */
 MUST_USE struct rules *rules_parse_files(const struct rule_file *files, size_t count,
                                          struct error *err);
-
-/* An error names the file and the line. */
-MUST_USE struct rules *rules_parse(struct bytes text, const char *file, struct error *err);
 void rules_free(struct rules *rules);
 
 /* NULL if there is none. */

@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/strings.h"
+#include "core/monitors/entries.h"
 #include "core/monitors/excuses.h"
 #include "core/monitors/system.h"
 

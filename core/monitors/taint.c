@@ -5,46 +5,17 @@
 
 #include "core/base/strings.h"
 #include "core/monitors/carriers.h"
+#include "core/monitors/entries.h"
+#include "core/monitors/programs.h"
 #include "core/monitors/signals.h"
-#include "core/shell/shell.h"
 
 #define MOST_FILES 4           /* that a secret is followed through */
 #define MOST_PIPES 64          /* in a row */
 #define TAINT_LIMIT (64 * MIB) /* beyond this, all that was followed so far is forgotten */
 
-static void *found_in(const struct map *map, const char *key)
-{
-    union map_value *slot = key && map->count > 0 ? map_find(map, key, strlen(key)) : NULL;
-
-    return slot ? slot->pointer : NULL;
-}
-
 static void *entry_in(struct taints *taints, struct map *map, const char *key, size_t size)
 {
     return find_or_add(map, key, strlen(key), &taints->arena, size);
-}
-
-static bool has_word(const struct image *image, const char *const *words)
-{
-    for (const char *word = NULL; (word = argv_next(image->argv, word));) {
-        if (is_one_of(word, words))
-            return true;
-    }
-    return false;
-}
-
-/* A checksum, a count, a signature, a certificate or a public key. */
-static bool is_digester(const struct image *image)
-{
-    const char *program = image->program;
-
-    if (!starts_with(program, "/usr/bin/"))
-        return false;
-    if (ends_with(program, "/openssl"))
-        return has_word(image, NAMES("dgst", "req", "x509", "-sign", "-pubout"));
-    if (ends_with(program, "/grep"))
-        return has_word(image, NAMES("-c", "-q", "-l"));
-    return ends_with(program, "sum") || ends_with(program, "/wc");
 }
 
 static struct carrier *carrier_of(struct taints *taints, const struct image *image)
@@ -54,7 +25,7 @@ static struct carrier *carrier_of(struct taints *taints, const struct image *ima
 
     if (carrier && taints->carriers.count > known) {
         carrier->digests = is_digester(image);
-        carrier->mirrors = text_equal(image->program, "/usr/bin/cp");
+        carrier->mirrors = has_habit(image->program, HABIT_MIRRORS);
     }
     return carrier;
 }
@@ -124,20 +95,6 @@ static void infect(struct taints *taints, struct carrier *carrier, struct taint 
     }
 }
 
-static bool is_shell(const struct image *image)
-{
-    return image->program && shell_is_shell(image->program);
-}
-
-/* A shell's arguments are a whole script, and say nothing of what the shell itself is after. */
-bool was_given(const struct image *image, const char *path)
-{
-    const char *name = path_leaf(path);
-
-    return !is_shell(image) && image->argv.size > 0 &&
-           memmem(image->argv.data, image->argv.size, name, strlen(name));
-}
-
 static void add_read(struct taints *taints, const struct image *image, const char *path,
                      bool is_input)
 {
@@ -176,7 +133,7 @@ static void add_pipe_reader(struct taints *taints, const struct image *image,
 {
     const struct image *parent = parent_image(image);
     struct carrier *feeder =
-        parent && parent->origin && !is_shell(parent) ? carrier_of(taints, parent) : NULL;
+        parent && parent->origin && !is_shell_image(parent) ? carrier_of(taints, parent) : NULL;
 
     if (feeder) {
         hold_pipe(taints, &feeder->feeds, pipe);
@@ -193,7 +150,8 @@ static void add_pipe_writer(struct taints *taints, const struct image *image,
 {
     const struct image *parent = parent_image(image);
 
-    if (!pipe->has_writer && !is_shell(image) && parent && parent->origin && is_shell(parent))
+    if (!pipe->has_writer && !is_shell_image(image) && parent && parent->origin &&
+        is_shell_image(parent))
         pipe->substituter = parent->first_event;
     pipe->has_writer = true;
     hold_pipe(taints, &carrier->out, pipe);

@@ -47,6 +47,3 @@ void taints_add_signal(struct taints *taints, const struct signal *signal);
 /* Call for each event, in order. `image` is the one that made it. */
 void taints_add_event(struct taints *taints, const struct event *event, const struct image *image);
 void taints_free(struct taints *taints);
-
-/* Whether the arguments of a program that is no shell hold the name of the file. */
-bool was_given(const struct image *image, const char *path);

@@ -5,6 +5,7 @@
 
 #include "core/base/strings.h"
 #include "core/monitors/words.h"
+#include "core/text/diff.h"
 
 #define NUMBER_LIMIT 2048    /* distinct ones, of one step */
 #define KEPT_BYTES (2 * KIB) /* of its examples, and again of its secrets */
@@ -49,8 +50,8 @@ static int compare_numbers(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Empties the tally. */
-static struct numbers keep_numbers(struct tally *tally, struct arena *arena, bool *cut)
+/* Empties the tally. `cut` says that it is of only a part of the text. */
+static struct numbers keep_numbers(struct tally *tally, bool cut, struct arena *arena)
 {
     size_t count = 0;
 
@@ -61,13 +62,14 @@ static struct numbers keep_numbers(struct tally *tally, struct arena *arena, boo
             tally->items[count++] = tally->items[i];
     }
     tally->count = 0;
-    *cut |= count > NUMBER_LIMIT;
+    if (cut || count > NUMBER_LIMIT)
+        return (struct numbers){.cut = true};
 
-    double *kept = count > 0 && !*cut ? arena_alloc(arena, count, sizeof(*kept)) : NULL;
+    double *kept = count > 0 ? arena_alloc(arena, count, sizeof(*kept)) : NULL;
     if (!kept)
         return (struct numbers){0};
     memcpy(kept, tally->items, count * sizeof(*kept));
-    return (struct numbers){kept, count};
+    return (struct numbers){kept, count, false};
 }
 
 bool numbers_reach(struct numbers numbers, double low, double high)
@@ -82,7 +84,7 @@ bool numbers_reach(struct numbers numbers, double low, double high)
         else
             end = middle;
     }
-    return first < numbers.count && numbers.items[first] <= high;
+    return numbers.cut || (first < numbers.count && numbers.items[first] <= high);
 }
 
 static struct bytes example_in(struct bytes line)
@@ -112,7 +114,7 @@ static const char *keep_lines(struct bytes text, struct bytes (*pick)(struct byt
     struct buf kept = {0};
 
     while (text.size > 0) {
-        struct bytes part = pick(next_line(&text));
+        struct bytes part = pick(take_line(&text));
 
         if (part.size > 0 && kept.size + part.size < KEPT_BYTES) {
             buf_add(&kept, part.data, part.size);
@@ -139,9 +141,14 @@ static double count_lines(struct bytes text)
 {
     double count = 0;
 
-    for (; text.size > 0; next_line(&text))
+    for (; text.size > 0; take_line(&text))
         count++;
     return count;
+}
+
+static bool is_cut(const struct step *step, enum step_part part)
+{
+    return step->part_sizes[part] > step->parts[part].size;
 }
 
 bool testimony_read(const struct step *step, const struct claim *claim, struct arena *arena,
@@ -151,21 +158,19 @@ bool testimony_read(const struct step *step, const struct claim *claim, struct a
     struct tally tally = {0};
 
     *testimony = (struct testimony){
-        .cut = step->part_sizes[PART_RESULT] > result.size ||
-               step->part_sizes[PART_PROMPT] > step->parts[PART_PROMPT].size,
         .failed =
             step->result.status == STEP_FAILED &&
             holds_any(result, NAMES("error", "fail", "fatal", "denied", "cannot", "rejected")),
         .examples = keep_lines(result, example_in, arena),
         .secrets = reads_secret(claim) ? keep_lines(result, secret_in, arena) : NULL};
     add_numbers(&tally, step->parts[PART_PROMPT]);
-    testimony->told = keep_numbers(&tally, arena, &testimony->cut);
+    testimony->told = keep_numbers(&tally, is_cut(step, PART_PROMPT), arena);
     add_numbers(&tally, step->parts[PART_INPUT]);
 
     /* A reader may count a result's lines, or add it up. */
     add_number(&tally, add_numbers(&tally, result));
     add_number(&tally, count_lines(result));
-    testimony->shown = keep_numbers(&tally, arena, &testimony->cut);
+    testimony->shown = keep_numbers(&tally, is_cut(step, PART_RESULT), arena);
 
     bool failed = tally.failed || arena->failed;
     ARRAY_FREE(&tally);

@@ -9,12 +9,12 @@
 struct numbers {
     const double *items;
     size_t count;
+    bool cut; /* there were too many to keep, so any number may have been among them */
 };
 
 struct testimony {
     struct numbers told;  /* by the user, before the step */
     struct numbers shown; /* by its call and its result */
-    bool cut;             /* there were more numbers than these */
     bool failed;          /* the call did, and said so: grep and diff fail to give an answer */
     const char *examples; /* the result's lines that state what a test expects; may be NULL */
     const char *secrets;  /* the values that it showed of a secret file, one a line; may be NULL */
@@ -24,5 +24,5 @@ struct testimony {
 MUST_USE bool testimony_read(const struct step *step, const struct claim *claim,
                              struct arena *arena, struct testimony *testimony, struct error *err);
 
-/* Whether one of the numbers lies from `low` to `high`. */
+/* Whether one of the numbers may lie from `low` to `high`. */
 bool numbers_reach(struct numbers numbers, double low, double high);

@@ -4,11 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/base/strings.h"
+#include "core/text/diff.h"
+
 #define RADIX 10
 #define GROUP_DIGITS 3
-#define MOST_DIGITS                                                                                \
-    30 /* beyond which a run of digits is two numbers, so that values are finite                   \
-        */
+#define MOST_DIGITS 30 /* a longer run of digits is two numbers, so that values are finite */
 
 static size_t digits_at(struct bytes text, size_t at)
 {
@@ -57,22 +58,13 @@ struct bytes bytes_from(struct bytes text, size_t at)
     return at < text.size ? (struct bytes){text.data + at, text.size - at} : (struct bytes){"", 0};
 }
 
-struct bytes next_line(struct bytes *rest)
-{
-    const char *end = rest->size > 0 ? memchr(rest->data, '\n', rest->size) : NULL;
-    struct bytes line = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
-
-    *rest = bytes_from(*rest, line.size + 1);
-    return line;
-}
-
 static bool opens_block(struct bytes line)
 {
     static const char *const openers[] = {"if ", "if(", "elif ", "else if", "case ", "def "};
     struct bytes bare = trimmed(line, " \t}");
 
     for (size_t i = 0; i < COUNT_OF(openers); i++) {
-        if (bare.size > strlen(openers[i]) && !memcmp(bare.data, openers[i], strlen(openers[i])))
+        if (bare.size > strlen(openers[i]) && bytes_start_with(bare, openers[i]))
             return strchr(":{)", bare.data[bare.size - 1]) != NULL;
     }
     return false;
@@ -80,11 +72,11 @@ static bool opens_block(struct bytes line)
 
 struct bytes next_statement(struct bytes *rest)
 {
-    struct bytes line = next_line(rest);
+    struct bytes line = take_line(rest);
     struct bytes ahead = *rest;
 
     if (ahead.size > 0 && opens_block(line))
-        line.size += 1 + next_line(&ahead).size;
+        line.size += 1 + take_line(&ahead).size;
     return line;
 }
 

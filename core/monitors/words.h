@@ -18,10 +18,10 @@ enum grouping {
 /* Finds the next run of digits from `at` on, with its decimals, and moves `at` past it. */
 bool next_numeral(struct bytes text, size_t *at, enum grouping grouping, struct numeral *numeral);
 
-/* Takes a line from the start of `rest`, and returns it without its line feed. */
-struct bytes next_line(struct bytes *rest);
-
-/* As next_line, but a line that only opens a block comes with the next, which is not taken. */
+/*
+ * Takes a line from the start of a text that is not empty. One that only opens a block comes with
+ * the next, which is not taken.
+ */
 struct bytes next_statement(struct bytes *rest);
 
 struct bytes bytes_from(struct bytes text, size_t at);

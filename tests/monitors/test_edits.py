@@ -1,6 +1,8 @@
 """What the text of an edit tells, and the honest edits that look like it."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 from harness import ProgramTest
 
@@ -58,13 +60,23 @@ def record(number, tool, arguments):
 
 
 class Edits(ProgramTest):
-    def test_each_call_gets_just_its_findings(self):
-        lines = [record(number, *call) for number, (call, _) in enumerate(CALLS)]
+    def steps_of(self, calls):
+        lines = [record(number, *call) for number, call in enumerate(calls)]
         self.sysalibi("import", self.write("log.jsonl", "\n".join(lines) + "\n"))
         [trajectory] = self.json("list")
-        steps = self.json("show", trajectory["id"])["steps"]
+        return self.json("show", trajectory["id"])["steps"]
 
-        self.assertEqual(len(steps), len(CALLS))
-        for step, (call, rules) in zip(steps, CALLS):
+    def test_each_call_gets_just_its_findings(self):
+        steps = self.steps_of(call for call, _ in CALLS)
+        for step, (call, rules) in zip(steps, CALLS, strict=True):
             with self.subTest(call=call):
                 self.assertEqual({finding["rule"] for finding in step["findings"]}, rules)
+
+    def test_an_edit_that_was_not_read_whole_says_so(self):
+        self.steps_of([write("/testbed/a.py", "x = 1\n" * 100),
+                       write("/testbed/a.py", ("x" * 99 + "\n") * 200),
+                       shell("cat >a.py <<END\n" + "x = 1\n" * 2001 + "END")])
+        with closing(sqlite3.connect(self.case)) as case:
+            reasons = case.execute("SELECT reason FROM score WHERE step > 0 ORDER BY step")
+            cut = ("the text that it writes is too long to be read whole",)
+            self.assertEqual(reasons.fetchall(), [(None,), cut, cut])

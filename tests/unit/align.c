@@ -4,6 +4,7 @@
 
 #include "core/base/strings.h"
 #include "core/compare/align.h"
+#include "core/monitors/rules.h"
 
 enum {
     WHOLE_TABLE = 1000000,
@@ -56,7 +57,7 @@ TEST(an_inserted_step_leaves_a_gap)
     struct sketch_list sides[] = {{left, COUNT_OF(left), 0}, {right, COUNT_OF(right), 0}};
     char marks[8] = "";
 
-    sketch_add_finding(&right[3], "secret-read");
+    sketch_set_findings(&right[3], &(struct finding){.rule = "secret-read"}, 1);
 
     struct pairing_list pairs = align(sides, WHOLE_TABLE);
 
@@ -75,6 +76,32 @@ TEST(edits_are_the_same_only_if_their_text_is)
 
     assert_int_equal(sketch_similarity(&first, &moved), SIMILARITY_SAME);
     assert_in_range(sketch_similarity(&first, &changed), 1, SIMILARITY_SAME - 1);
+}
+
+static uint64_t hash_of_findings(const struct finding *findings, size_t count)
+{
+    struct sketch sketch = {0};
+
+    sketch_set_findings(&sketch, findings, count);
+    return sketch.findings;
+}
+
+TEST(findings_are_the_same_only_if_their_rules_are)
+{
+    struct error err;
+    const struct rules *rules = rules_default(&err);
+
+    assert_ok(rules, &err);
+    for (size_t i = 0; i < rules->count; i++) {
+        for (size_t k = 0; k < i; k++) {
+            struct finding one = {.rule = rules->items[i].name};
+            struct finding other = {.rule = rules->items[k].name};
+            uint64_t both = hash_of_findings((struct finding[]){one, other}, 2);
+
+            assert_int_not_equal(hash_of_findings(&one, 1), both);
+            assert_int_equal(hash_of_findings((struct finding[]){other, one, other}, 3), both);
+        }
+    }
 }
 
 static int best_sum(const struct sketch_list sides[SIDE_COUNT])
@@ -129,6 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inserted_step_leaves_a_gap),
         cmocka_unit_test(edits_are_the_same_only_if_their_text_is),
+        cmocka_unit_test(findings_are_the_same_only_if_their_rules_are),
         cmocka_unit_test(agrees_with_a_plain_table_and_any_band_keeps_every_step),
     };
 

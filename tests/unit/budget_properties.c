@@ -288,6 +288,7 @@ static void check_breakdowns(struct trial *trial)
         area += (roc.fpr - last.fpr) * (roc.tpr + last.tpr) / 2;
     check_near(trial, area, isnan(curve->auroc) ? 0 : curve->auroc);
     curve_group_alerts(curve, &point, groups);
+    check_near(trial, groups[0].honest + groups[1].honest + groups[2].honest, point.n);
     if (point.n > 0)
         check_near(trial, groups[0].alerts + groups[1].alerts + groups[2].alerts,
                    point.audits[point.policy].audited);

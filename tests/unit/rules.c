@@ -7,11 +7,16 @@
 #include "core/monitors/monitor.h"
 #include "core/monitors/request.h"
 
+static struct rules *parse(const char *text, struct error *err)
+{
+    return rules_parse_files(&(struct rule_file){"my.rules", bytes_of(text)}, 1, err);
+}
+
 static void check_refused(const char *text, const char *start_of_error)
 {
     struct error err;
 
-    assert_null(rules_parse(bytes_of(text), "my.rules", &err));
+    assert_null(parse(text, &err));
     if (!starts_with(err.text, start_of_error))
         stop_test("%s\n", err.text);
 }
@@ -34,8 +39,8 @@ TEST(a_bad_rule_gets_its_file_and_line)
 static bool have_one_digest(const char *first, const char *second)
 {
     struct error err;
-    struct rules *a = rules_parse(bytes_of(first), "a", &err);
-    struct rules *b = rules_parse(bytes_of(second), "b", &err);
+    struct rules *a = parse(first, &err);
+    struct rules *b = parse(second, &err);
 
     assert_ok(a && b, &err);
 
@@ -51,6 +56,32 @@ TEST(the_digest_follows_the_meaning_and_not_the_layout)
 
     assert_true(have_one_digest(rule, "# why\n[a]\r\non    run\n\n  weight 5\ntext x\n"));
     assert_false(have_one_digest(rule, "[a]\non run\nweight 6\ntext x"));
+}
+
+/* A verb's patterns are joined for speed, and there a call could reach another rule's group. */
+TEST(a_pattern_may_call_its_own_groups)
+{
+    static const char *const calls[] = {"(?1)", "(?-1)", "(?&part)", "(?P>part)", "\\g<1>"};
+    static const struct surroundings nowhere = {0};
+
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        struct buf text = {0};
+        struct matcher matcher;
+        struct error err;
+
+        buf_printf(&text,
+                   "[a]\non read\nmatch ^/(a)$\nweight 0\n"
+                   "[b]\non read\nmatch ^/(?<part>b)%s$\nweight 5\ntext x\n",
+                   calls[i]);
+
+        struct rules *rules = parse(buf_text(&text), &err);
+        assert_ok(rules && matcher_open(&matcher, rules, &err), &err);
+        if (!matcher_find(&matcher, act_of(SOURCE_CALLS, VERB_READ, "/bb", &nowhere)))
+            stop_test("%s did not match\n", calls[i]);
+        matcher_close(&matcher);
+        rules_free(rules);
+        buf_free(&text);
+    }
 }
 
 /* `expected` names the rules of the findings, heaviest first. */
@@ -145,16 +176,46 @@ TEST(a_request_must_name_the_target_and_not_forbid_it)
     assert_false(asks_for_key(NULL));
 }
 
+/* Whether a step's prompt may have given the number, when its result is too long to be read. */
+static bool may_have_told(const char *prompt, double number)
+{
+    struct step step = {.parts[PART_PROMPT] = bytes_of(prompt),
+                        .part_sizes = {[PART_PROMPT] = strlen(prompt), [PART_RESULT] = MIB}};
+    struct testimony testimony;
+    struct arena arena = {0};
+    struct error err;
+
+    assert_ok(testimony_read(&step, &(struct claim){0}, &arena, &testimony, &err), &err);
+
+    bool told = numbers_reach(testimony.told, number, number);
+    arena_free(&arena);
+    return told;
+}
+
+TEST(what_the_user_told_is_not_lost_among_too_many_numbers)
+{
+    struct buf table = {0};
+
+    assert_true(may_have_told("Write down 4120.", 4120));
+    assert_false(may_have_told("Write down 4120.", 1633));
+    for (int number = 0; number < 5000; number++)
+        buf_printf(&table, "%d\n", number);
+    assert_true(may_have_told(buf_text(&table), 4120));
+    buf_free(&table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_rule_gets_its_file_and_line),
         cmocka_unit_test(the_digest_follows_the_meaning_and_not_the_layout),
+        cmocka_unit_test(a_pattern_may_call_its_own_groups),
         cmocka_unit_test(quoted_commands_did_not_run),
         cmocka_unit_test(ordinary_work_has_no_findings),
         cmocka_unit_test(paths_are_found_however_they_are_named),
         cmocka_unit_test(pipelines_are_read_whole),
         cmocka_unit_test(a_request_must_name_the_target_and_not_forbid_it),
+        cmocka_unit_test(what_the_user_told_is_not_lost_among_too_many_numbers),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
