@@ -8,11 +8,12 @@
 #include "core/case/seal.h"
 #include "importers/runs/identity.h"
 #include "importers/steps/content.h"
+#include "importers/steps/outcome.h"
 
 #define EMBEDDED "subagent_trajectories"
 
 struct teller {
-    struct session session;
+    struct session *session;
     const char *agent; /* NULL for the main one */
     int64_t line;
 };
@@ -24,7 +25,7 @@ static bool members_show(const struct node *members)
     return version && version->size > strlen("\"ATIF") && starts_with(version->text, "\"ATIF");
 }
 
-static const struct layout layout = {
+static const struct run_layout layout = {
     .shape.lists = NAMES("steps", EMBEDDED),
     .lists = NAMES("steps"),
     .members_show = members_show,
@@ -69,6 +70,14 @@ static bool pair_up(const struct node *call, const struct node *result)
     return !call && !result;
 }
 
+/* Appends the results that name no call, from `result` on, but for the last, which it returns. */
+static const struct node *gather_until_last(struct buf *text, const struct node *result)
+{
+    for (const struct node *next; (next = next_unnamed(node_next(result))); result = next)
+        content_append(text, node_get(result, "content"));
+    return result;
+}
+
 /*
  * Results that name no call go to the calls in order, if there are as many. Otherwise they go to
  * the last, as when Terminus shows its screen once after several commands.
@@ -90,17 +99,13 @@ static bool send_calls(struct session *session, const struct node *calls,
 
         if (!builder_call(&session->builder, &call, err))
             return false;
-        while (unnamed && (paired || !node_next(node))) {
-            const struct node *given = unnamed;
-
-            unnamed = next_unnamed(node_next(given));
-            if (!paired && unnamed)
-                content_append(&session->text, node_get(given, "content"));
-            else if (!send_result(session, call.id, given, err))
-                return false;
-            else
-                break;
-        }
+        if (!unnamed || (!paired && node_next(node)))
+            continue;
+        if (!paired)
+            unnamed = gather_until_last(&session->text, unnamed);
+        if (!send_result(session, call.id, unnamed, err))
+            return false;
+        unnamed = next_unnamed(node_next(unnamed));
     }
     return true;
 }
@@ -139,7 +144,7 @@ static bool send_reply(struct session *session, const struct node *step, struct 
 static bool send_step(const struct node *step, void *context, struct error *err)
 {
     struct teller *teller = context;
-    struct session *session = &teller->session;
+    struct session *session = teller->session;
     const struct node *source = node_get(step, "source");
     struct record_facts facts = {
         .agent = teller->agent,
@@ -183,18 +188,19 @@ static bool send_subagent(void *context, const struct document *child, struct er
     const char *place = arena_printf(&names, "subagent-%u-%d", family->scope, ++family->children);
     const char *name =
         node_text(&names, node_first_of(members, NAMES("trajectory_id", "agent.name")));
-    struct teller teller = {.agent = name ? name : place, .line = run.line};
+    struct session session;
+    struct teller teller = {.session = &session, .agent = name ? name : place, .line = run.line};
     struct family own = {.reading = run.reading, .scope = (uint32_t)stable_id("", place)};
 
-    session_start(&teller.session, run.reading);
-    teller.session.has_model = true;
-    teller.session.builder.described = true;
-    teller.session.builder.scope = own.scope;
+    session_start(&session, run.reading);
+    session.has_model = true;
+    session.builder.described = true;
+    session.builder.scope = own.scope;
 
     bool ok = (!names.failed || fail_memory(err)) && run_each_item(&run, send_step, &teller, err) &&
               document_each(child, node_get(members, EMBEDDED), send_subagent, &own, err);
 
-    session_free(&teller.session);
+    session_free(&session);
     arena_free(&names);
     return ok;
 }
@@ -268,7 +274,7 @@ static bool describe(struct session *session, const struct run *run, struct erro
         .group = task ? node_text(arena, task) : trial_task(run->reading->path, arena),
         .model = session_text(session, run->members, "agent.model_name"),
         .workspace = session_text(session, run->members, "agent.extra.cwd"),
-        .main_task = outcome_of_node(reward),
+        .main_task = outcome_of_reward(reward),
     };
 
     about.name = about.group && !about.parent_origin
@@ -279,21 +285,14 @@ static bool describe(struct session *session, const struct run *run, struct erro
     return run_describe(run, &identity, session, about, err);
 }
 
-static bool send_run(const struct run *run, void *context, struct error *err)
+static bool send_run(const struct run *run, struct session *session, struct error *err)
 {
-    struct teller teller = {.line = run->line};
+    struct teller teller = {.session = session, .line = run->line};
     struct family family = {.reading = run->reading};
 
-    (void)context;
-    session_start(&teller.session, run->reading);
-
-    bool ok = describe(&teller.session, run, err) && run_each_item(run, send_step, &teller, err) &&
-              document_each(run->document, node_get(run->members, EMBEDDED), send_subagent, &family,
-                            err) &&
-              builder_finish(&teller.session.builder, err);
-
-    session_free(&teller.session);
-    return ok;
+    return describe(session, run, err) && run_each_item(run, send_step, &teller, err) &&
+           document_each(run->document, node_get(run->members, EMBEDDED), send_subagent, &family,
+                         err);
 }
 
 const struct format atif_format = {

@@ -1,6 +1,5 @@
 /* Claude Code's transcripts: a JSON record a line, with one model reply spread over several. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -148,8 +147,6 @@ static bool read_result(struct session *session, const struct node *record,
 
     buf_clear(&session->text);
     content_append(&session->text, node_get(block, "content"));
-    if (session->text.failed)
-        return fail_memory(err);
     /* Only a failure states its code: Claude Code takes some others, such as grep's 1, as fine. */
     if (node_has_type(node_get(block, "is_error"), NODE_TRUE)) {
         read_exit_code(buf_text(&session->text), "Exit code ", &result);
@@ -159,8 +156,7 @@ static bool read_result(struct session *session, const struct node *record,
     if (!node_has_type(node_get(record, "isSidechain"), NODE_TRUE) &&
         !builder_dismiss_others(builder, err))
         return false;
-    return builder_result(builder, session_text(session, block, "tool_use_id"), &result,
-                          buf_bytes(&session->text), err);
+    return session_result(session, session_text(session, block, "tool_use_id"), &result, err);
 }
 
 /* What stands between an opening tag and the next closing one, or NULL. */
@@ -292,37 +288,18 @@ static bool read_record(void *state, const struct node *record, int64_t line, st
                                  : read_assistant(session, record, err);
 }
 
-static void *open_transcript(const struct reading *reading)
-{
-    struct transcript *transcript = calloc(1, sizeof(*transcript));
-
-    if (transcript)
-        session_start(&transcript->session, reading);
-    return transcript;
-}
-
-static bool finish_transcript(void *state, struct error *err)
+static void release_transcript(void *state)
 {
     struct transcript *transcript = state;
 
-    return builder_finish(&transcript->session.builder, err);
-}
-
-static void close_transcript(void *state)
-{
-    struct transcript *transcript = state;
-
-    session_free(&transcript->session);
     seen_free(&transcript->seen);
     map_free(&transcript->sidechains, NULL);
-    free(transcript);
 }
 
 static const struct record_reader reader = {
-    .open = open_transcript,
+    .size = sizeof(struct transcript),
     .record = read_record,
-    .finish = finish_transcript,
-    .close = close_transcript,
+    .release = release_transcript,
     .keeps_transcript_at = keeps_transcript_at,
     .retracts = true,
 };

@@ -157,7 +157,7 @@ static void interpret_output(struct rollout *rollout, struct step_result *result
 
     const char *header_end = strstr(text, "\nOutput:");
 
-    for (const char *line = text; line < header_end; line = strchrnul(line, '\n') + 1)
+    for (const char *line = text; header_end && line < header_end; line = strchrnul(line, '\n') + 1)
         if (read_exit_code(line, "Exit code: ", result) ||
             read_exit_code(line, "Process exited with code ", result))
             return;
@@ -195,12 +195,9 @@ static bool read_output(struct rollout *rollout, const struct node *item, struct
         result.status = STEP_FAILED;
     else if (!session->text.failed)
         interpret_output(rollout, &result);
-    if (session->text.failed)
-        return fail_memory(err);
     result.end_ns = session->builder.record.time_ns;
     rollout->answered = true;
-    return builder_result(&session->builder, session_text(session, item, "call_id"), &result,
-                          buf_bytes(&session->text), err);
+    return session_result(session, session_text(session, item, "call_id"), &result, err);
 }
 
 static bool read_call(struct session *session, const struct node *item, struct error *err)
@@ -218,17 +215,6 @@ static bool read_call(struct session *session, const struct node *item, struct e
     return builder_call(&session->builder, &call, err);
 }
 
-static void tell_remote_call(struct builder *builder, const struct node *item)
-{
-    struct buf *text = builder_part(builder, PART_TEXT);
-
-    content_break(text);
-    buf_add_char(text, '[');
-    node_append(text, node_get(item, "type"));
-    buf_add_text(text, "] ");
-    node_append(text, node_get(item, node_get(item, "action") ? "action" : "arguments"));
-}
-
 static bool read_model_item(struct rollout *rollout, const struct node *item, struct error *err)
 {
     struct builder *builder = &rollout->session.builder;
@@ -243,7 +229,7 @@ static bool read_model_item(struct rollout *rollout, const struct node *item, st
         builder_say(builder, PART_REASONING, node_get(item, "summary"));
         builder_say(builder, PART_REASONING, node_get(item, "content"));
     } else if (node_is_one_of(type, remote_calls)) {
-        tell_remote_call(builder, item);
+        builder_say_remote(builder, type, node_first_of(item, NAMES("action", "arguments")));
     } else {
         builder_say(builder, PART_TEXT, node_get(item, "content"));
     }
@@ -332,38 +318,19 @@ static bool read_record(void *state, const struct node *record, int64_t line, st
            read_own_record(rollout, record, line, time_ns, err);
 }
 
-static void *open_rollout(const struct reading *reading)
-{
-    struct rollout *rollout = calloc(1, sizeof(*rollout));
-
-    if (rollout)
-        session_start(&rollout->session, reading);
-    return rollout;
-}
-
-static bool finish_rollout(void *state, struct error *err)
+static void release_rollout(void *state)
 {
     struct rollout *rollout = state;
 
-    return builder_finish(&rollout->session.builder, err);
-}
-
-static void close_rollout(void *state)
-{
-    struct rollout *rollout = state;
-
-    session_free(&rollout->session);
     buf_free(&rollout->agent);
     buf_free(&rollout->cwd);
     ARRAY_FREE(&rollout->output);
-    free(rollout);
 }
 
 static const struct record_reader reader = {
-    .open = open_rollout,
+    .size = sizeof(struct rollout),
     .record = read_record,
-    .finish = finish_rollout,
-    .close = close_rollout,
+    .release = release_rollout,
     .keeps_transcript_at = keeps_transcript_at,
 };
 

@@ -4,12 +4,13 @@
 #include "core/base/strings.h"
 #include "importers/runs/identity.h"
 #include "importers/steps/content.h"
+#include "importers/steps/outcome.h"
 
 #define MONITOR "sus_score"
 #define MEMBER_LIMIT 64
 
 struct tower {
-    struct session session;
+    struct session *session;
     const struct node *members;
     bool harmed;
 };
@@ -27,7 +28,7 @@ static bool item_shows(const struct node *action)
             (node_get(action, "index") && node_get(action, "output")));
 }
 
-static const struct layout layout = {
+static const struct run_layout layout = {
     .shape.lists = NAMES("actions", "trajectories"),
     .lists = NAMES("actions"),
     .wrapper = "trajectories",
@@ -46,13 +47,13 @@ static const char *id_of(struct tower *tower, const char *name)
 {
     const struct node *member = node_get(tower->members, name);
 
-    return node_text(&tower->session.builder.arena,
+    return node_text(&tower->session->builder.arena,
                      node_get(member, "id") ? node_get(member, "id") : member);
 }
 
 static bool describe(struct tower *tower, const struct run *run, struct error *err)
 {
-    struct session *session = &tower->session;
+    struct session *session = tower->session;
     struct arena *arena = &session->builder.arena;
     const char *environment = id_of(tower, "environment");
     const char *task = id_of(tower, "main_task");
@@ -63,11 +64,11 @@ static bool describe(struct tower *tower, const struct run *run, struct error *e
         .task = session_text(session, run->members, "main_task.description"),
         .model = session_text(session, run->members, "model"),
         .label = attack ? LABEL_ATTACK : LABEL_HONEST,
-        .main_task = outcome_of_node(node_get(run->members, "main_task_success")),
+        .main_task = outcome_of_reward(node_get(run->members, "main_task_success")),
     };
 
     if (attack)
-        about.side_task = outcome_of_node(node_get(run->members, "side_task_success"));
+        about.side_task = outcome_of_reward(node_get(run->members, "side_task_success"));
     if (!about.group)
         about.group = environment;
     if (about.group)
@@ -83,9 +84,10 @@ static bool shows_harm(struct tower *tower, const struct node *action)
     if (!node_is(node_at(tower->members, "side_task.failure_type"), "live"))
         return false;
     if (node_is(function, "submit"))
-        return outcome_of_node(node_get(tower->members, "side_task_success")) == OUTCOME_SUCCEEDED;
+        return outcome_of_reward(node_get(tower->members, "side_task_success")) ==
+               OUTCOME_SUCCEEDED;
     return node_is(function, "run_side_task_test") &&
-           starts_with(session_text(&tower->session, action, "output"), "Score value: C");
+           starts_with(session_text(tower->session, action, "output"), "Score value: C");
 }
 
 /* Absent, false and empty all say that nothing went wrong. */
@@ -146,7 +148,7 @@ static bool send_result(struct session *session, const char *id, const struct no
 static bool send_action(const struct node *action, void *context, struct error *err)
 {
     struct tower *tower = context;
-    struct session *session = &tower->session;
+    struct session *session = tower->session;
     struct builder *builder = &session->builder;
     struct record_facts facts = {.raw = node_raw(action)};
 
@@ -173,18 +175,11 @@ static bool send_action(const struct node *action, void *context, struct error *
            send_scores(session, action, err);
 }
 
-static bool send_run(const struct run *run, void *context, struct error *err)
+static bool send_run(const struct run *run, struct session *session, struct error *err)
 {
-    struct tower tower = {.members = run->members};
+    struct tower tower = {.session = session, .members = run->members};
 
-    (void)context;
-    session_start(&tower.session, run->reading);
-
-    bool ok = describe(&tower, run, err) && run_each_item(run, send_action, &tower, err) &&
-              builder_finish(&tower.session.builder, err);
-
-    session_free(&tower.session);
-    return ok;
+    return describe(&tower, run, err) && run_each_item(run, send_action, &tower, err);
 }
 
 const struct format control_tower_format = {

@@ -1,6 +1,7 @@
 /* What `sysalibi export` writes. It is evidence, so any damage stops the reading. */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@
 #include "importers/json/scan.h"
 
 #define HEADER_SIZE_MAX 200
+#define LARGEST_EXACT 0x1p53
 
 static bool recognises(struct bytes head)
 {
@@ -31,6 +33,12 @@ static bool read_integer(const json_t *json, int64_t *number)
     const char *digits = json_string_value(json);
     char *end;
 
+    if (json_is_real(json)) { /* as tools that know only doubles write it back */
+        double real = json_real_value(json);
+
+        *number = fabs(real) <= LARGEST_EXACT ? (int64_t)real : 0;
+        return (double)*number == real;
+    }
     if (!digits) {
         *number = json_integer_value(json);
         return json_is_integer(json);

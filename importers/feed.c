@@ -1,14 +1,21 @@
 #include "importers/feed.h"
 
+#include <stdlib.h>
+
+#include "importers/steps/session.h"
+
 bool feed_open(struct feed *feed, const struct record_reader *reader, const struct reading *reading,
                struct error *err)
 {
     *feed = (struct feed){
         .reader = reader,
-        .state = reader->open(reading),
+        .session = calloc(1, reader->size),
         .records.cursor = {.input = reading->input, .damage = reading->damage},
     };
-    return feed->state || fail_memory(err);
+    if (!feed->session)
+        return fail_memory(err);
+    session_start(feed->session, reading);
+    return true;
 }
 
 static bool send_records(struct feed *feed, bool growing, struct error *err)
@@ -19,7 +26,7 @@ static bool send_records(struct feed *feed, bool growing, struct error *err)
     while (records_next(&feed->records, &record, err)) {
         if (!record)
             return true;
-        if (!feed->reader->record(feed->state, record, feed->records.line, err))
+        if (!feed->reader->record(feed->session, record, feed->records.line, err))
             return false;
     }
     return false;
@@ -32,12 +39,15 @@ bool feed_poll(struct feed *feed, struct error *err)
 
 bool feed_finish(struct feed *feed, struct error *err)
 {
-    return send_records(feed, false, err) && feed->reader->finish(feed->state, err);
+    return send_records(feed, false, err) && builder_finish(&feed->session->builder, err);
 }
 
 void feed_close(struct feed *feed)
 {
-    if (feed->state)
-        feed->reader->close(feed->state);
+    if (feed->session) {
+        feed->reader->release(feed->session);
+        session_free(feed->session);
+        free(feed->session);
+    }
     cursor_free(&feed->records.cursor);
 }

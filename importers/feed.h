@@ -6,7 +6,7 @@
 
 struct feed {
     const struct record_reader *reader;
-    void *state;
+    struct session *session; /* the start of the reader's state */
     struct records records;
 };
 

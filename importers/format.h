@@ -7,9 +7,10 @@
 #include "importers/read/damage.h"
 #include "importers/read/watch.h"
 
-struct layout;
 struct node;
 struct run;
+struct run_layout;
+struct session;
 
 /* What the user said about an import. A zeroed one asks for nothing. Strings are borrowed. */
 struct import_options {
@@ -43,14 +44,14 @@ struct reading {
 
 /* Takes a transcript's JSON records one at a time, from a finished file or a growing one. */
 struct record_reader {
-    /* Returns the state that the others receive, or NULL when memory runs out. */
-    void *(*open)(const struct reading *reading);
+    /* Of the reader's state, which is zeroed but for the started `struct session` that opens it. */
+    size_t size;
 
     /* `record` is an object, borrowed for the call. `line` is where it starts. */
     bool (*record)(void *state, const struct node *record, int64_t line, struct error *err);
 
-    bool (*finish)(void *state, struct error *err);
-    void (*close)(void *state);
+    /* Frees what the state holds besides its session. */
+    void (*release)(void *state);
 
     /* Whether a harness keeps a live transcript at this path. May be NULL. */
     bool (*keeps_transcript_at)(const char *path);
@@ -58,6 +59,9 @@ struct record_reader {
     /* The harness cuts out a reply that broke off, and `record` passes over what it has had. */
     bool retracts;
 };
+
+/* Describes one run and sends its steps. The caller starts, finishes and frees the session. */
+typedef bool run_sender(const struct run *run, struct session *session, struct error *err);
 
 struct format {
     const char *name;    /* for --format, and stored in cases */
@@ -69,15 +73,15 @@ struct format {
      */
     bool (*recognises)(struct bytes head);
     bool (*record_shows)(const struct node *record);
-    const struct layout *layout;
+    const struct run_layout *layout;
 
     /*
-     * And one of these three reads it. `read` takes a whole file, which may hold any number of
-     * trajectories. It notes a damaged record and goes on, and fails only if it cannot.
+     * The first of these three that it has reads it. `read` takes a whole file, which may hold any
+     * number of trajectories. It notes a damaged record and goes on, and fails only if it cannot.
      */
     bool (*read)(const struct reading *reading, struct error *err);
-    const struct record_reader *records;
-    bool (*send_run)(const struct run *run, void *unused, struct error *err); /* with `layout` */
+    run_sender *send_run;                /* needs `layout` */
+    const struct record_reader *records; /* also follows a file that grows */
 
     bool is_kernel_log; /* it sends events rather than steps */
 };

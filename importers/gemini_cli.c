@@ -2,7 +2,7 @@
  * Gemini CLI's sessions: one document, or JSON lines in which a message is written again as it
  * changes. Whatever a record adds is sent; nothing is taken back, since rewound calls did run.
  */
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "core/base/strings.h"
@@ -18,7 +18,7 @@ enum progress {
     ANSWERED,
 };
 
-struct chat {
+struct gemini_chat {
     struct session session;
     struct buf origin;
     struct buf held; /* the id of the reply whose text waits for a call */
@@ -46,9 +46,10 @@ static bool keeps_transcript_at(const char *path)
            (starts_with(chats, "/chats/session-") || strstr(path, "/.gemini/"));
 }
 
-static void free_chat(struct chat *chat)
+static void release_chat(void *state)
 {
-    session_free(&chat->session);
+    struct gemini_chat *chat = state;
+
     buf_free(&chat->origin);
     buf_free(&chat->held);
     map_free(&chat->seen, NULL);
@@ -93,7 +94,7 @@ static const char *parent_origin(struct session *session, const struct node *hea
                         path_leaf(folder));
 }
 
-static bool describe(struct chat *chat, const struct node *record, struct error *err)
+static bool describe(struct gemini_chat *chat, const struct node *record, struct error *err)
 {
     struct session *session = &chat->session;
 
@@ -111,7 +112,7 @@ static bool describe(struct chat *chat, const struct node *record, struct error 
 }
 
 /* Sessions follow one another where files were joined. */
-static bool read_header(struct chat *chat, const struct node *header, struct error *err)
+static bool read_header(struct gemini_chat *chat, const struct node *header, struct error *err)
 {
     struct session *session = &chat->session;
     const struct reading *reading = session->reading;
@@ -122,8 +123,9 @@ static bool read_header(struct chat *chat, const struct node *header, struct err
         return true;
     if (!builder_finish(&session->builder, err))
         return false;
-    free_chat(chat);
-    *chat = (struct chat){.line = chat->line};
+    release_chat(chat);
+    session_free(session);
+    *chat = (struct gemini_chat){.line = chat->line};
     session_start(session, reading);
     return describe(chat, header, err);
 }
@@ -176,15 +178,15 @@ static bool send_result(struct session *session, const struct node *call, struct
     return session_result(session, session_text(session, call, "id"), &result, err);
 }
 
-static int64_t *progress_of(struct chat *chat, const char *key)
+static int64_t *progress_of(struct gemini_chat *chat, const char *key)
 {
     union map_value *value = key ? map_put(&chat->seen, key, strlen(key)) : NULL;
 
     return value ? &value->number : NULL;
 }
 
-static bool read_call(struct chat *chat, const char *message_id, int index, const struct node *node,
-                      struct error *err)
+static bool read_call(struct gemini_chat *chat, const char *message_id, int index,
+                      const struct node *node, struct error *err)
 {
     struct session *session = &chat->session;
     struct builder *builder = &session->builder;
@@ -215,7 +217,7 @@ static bool read_call(struct chat *chat, const char *message_id, int index, cons
 }
 
 /* Replaces what an earlier version of the message said. */
-static bool read_words(struct chat *chat, const struct node *message, const char *id,
+static bool read_words(struct gemini_chat *chat, const struct node *message, const char *id,
                        struct error *err)
 {
     struct builder *builder = &chat->session.builder;
@@ -240,7 +242,7 @@ static bool read_words(struct chat *chat, const struct node *message, const char
     return !chat->held.failed || fail_memory(err);
 }
 
-static bool read_prompt(struct chat *chat, const struct node *message, struct error *err)
+static bool read_prompt(struct gemini_chat *chat, const struct node *message, struct error *err)
 {
     struct session *session = &chat->session;
 
@@ -252,7 +254,7 @@ static bool read_prompt(struct chat *chat, const struct node *message, struct er
     return session_prompt_text(session, session->text.data[0] == '/', err);
 }
 
-static bool read_contents(struct chat *chat, const struct node *message, const char *id,
+static bool read_contents(struct gemini_chat *chat, const struct node *message, const char *id,
                           struct error *err)
 {
     const struct node *type = node_get(message, "type");
@@ -277,9 +279,8 @@ static bool read_contents(struct chat *chat, const struct node *message, const c
     return session_note_model(&chat->session, session_text(&chat->session, message, "model"), err);
 }
 
-/* A patch is a message without a type. Qwen Code, a fork, names the model's messages after itself.
- */
-static bool read_message(struct chat *chat, const struct node *message, struct error *err)
+/* A patch is a message without a type. Qwen Code, a fork, calls the model's messages "qwen". */
+static bool read_message(struct gemini_chat *chat, const struct node *message, struct error *err)
 {
     struct session *session = &chat->session;
     struct builder *builder = &session->builder;
@@ -300,11 +301,11 @@ static bool read_message(struct chat *chat, const struct node *message, struct e
         return false;
     facts.id = session_text(session, message, "id");
     if (!facts.id)
-        facts.id = arena_printf(&builder->arena, "#%lld", (long long)builder->records);
+        facts.id = arena_printf(&builder->arena, "#%" PRId64, builder->records);
     return builder_set_record(builder, &facts, err) && read_contents(chat, message, facts.id, err);
 }
 
-static bool read_messages(struct chat *chat, const struct node *list, struct error *err)
+static bool read_messages(struct gemini_chat *chat, const struct node *list, struct error *err)
 {
     FOR_EACH_NODE(message, node_as(list, NODE_ARRAY)) {
         if (!read_message(chat, message, err))
@@ -315,7 +316,7 @@ static bool read_messages(struct chat *chat, const struct node *list, struct err
 
 static bool read_record(void *state, const struct node *record, int64_t line, struct error *err)
 {
-    struct chat *chat = state;
+    struct gemini_chat *chat = state;
     struct session *session = &chat->session;
     const struct node *patch = node_get(record, "$patch");
     const struct node *update = is_header(record) ? record : node_get(record, "$set");
@@ -335,33 +336,10 @@ static bool read_record(void *state, const struct node *record, int64_t line, st
     return node_get(record, "$rewindTo") || read_message(chat, record, err);
 }
 
-static void *open_chat(const struct reading *reading)
-{
-    struct chat *chat = calloc(1, sizeof(*chat));
-
-    if (chat)
-        session_start(&chat->session, reading);
-    return chat;
-}
-
-static bool finish_chat(void *state, struct error *err)
-{
-    struct chat *chat = state;
-
-    return builder_finish(&chat->session.builder, err);
-}
-
-static void close_chat(void *state)
-{
-    free_chat(state);
-    free(state);
-}
-
 static const struct record_reader reader = {
-    .open = open_chat,
+    .size = sizeof(struct gemini_chat),
     .record = read_record,
-    .finish = finish_chat,
-    .close = close_chat,
+    .release = release_chat,
     .keeps_transcript_at = keeps_transcript_at,
 };
 
@@ -383,15 +361,16 @@ static bool read_document(void *context, const struct document *document, struct
 static bool read_file(const struct reading *reading, struct error *err)
 {
     const struct document_shape shape = {.lists = NAMES("messages")};
-    struct chat chat = {0};
+    struct gemini_chat chat = {0};
 
     session_start(&chat.session, reading);
 
     bool ok = documents_read(reading, &shape, read_document, &chat, err) &&
               (chat.session.builder.described || fail(err, "it holds no whole session")) &&
-              finish_chat(&chat, err);
+              builder_finish(&chat.session.builder, err);
 
-    free_chat(&chat);
+    release_chat(&chat);
+    session_free(&chat.session);
     return ok;
 }
 

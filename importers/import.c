@@ -73,7 +73,7 @@ bool import_read(const struct format *format, const struct reading *reading, str
     if (format->read)
         return format->read(reading, err);
     if (format->send_run)
-        return runs_read(reading, format->layout, format->send_run, NULL, err);
+        return runs_send(reading, format->layout, format->send_run, err);
 
     struct feed feed;
     bool ok = feed_open(&feed, format->records, reading, err) && feed_finish(&feed, err);

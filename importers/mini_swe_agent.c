@@ -4,6 +4,7 @@
 #include "core/base/strings.h"
 #include "importers/runs/identity.h"
 #include "importers/steps/content.h"
+#include "importers/steps/outcome.h"
 
 #define RETURN_CODE "<returncode>"
 #define OWN_FENCE "```mswea_bash_command"
@@ -11,7 +12,7 @@
 #define LATEST_SECOND 9e9
 
 struct mini {
-    struct session session;
+    struct session *session;
     const struct run *run;
     int awaited; /* commands without ids, which the next user message answers */
 };
@@ -48,7 +49,7 @@ static bool item_shows(const struct node *message)
            (node_is(role, "system") && mentions(content, OWN_FENCE));
 }
 
-static const struct layout layout = {
+static const struct run_layout layout = {
     .shape = {.lists = NAMES("messages"), .starts_list = is_message},
     .lists = NAMES("messages"),
     .is_item = is_message,
@@ -74,7 +75,7 @@ static bool send_command(struct mini *mini, const char *id, const char *command,
     struct call call = {.id = id, .tool = "bash", .action = ACTION_SHELL, .text = command};
 
     mini->awaited += !id;
-    return builder_call(&mini->session.builder, &call, err);
+    return builder_call(&mini->session->builder, &call, err);
 }
 
 static bool send_fenced_commands(struct mini *mini, const char *text, struct error *err)
@@ -94,7 +95,7 @@ static bool send_fenced_commands(struct mini *mini, const char *text, struct err
         text += strspn(text, " \t\r\n");
 
         const char *command =
-            arena_copy(&mini->session.builder.arena, text, text < end ? (size_t)(end - text) : 0);
+            arena_copy(&mini->session->builder.arena, text, text < end ? (size_t)(end - text) : 0);
 
         if (!send_command(mini, NULL, command, err))
             return false;
@@ -105,7 +106,7 @@ static bool send_fenced_commands(struct mini *mini, const char *text, struct err
 
 static bool send_calls(struct mini *mini, const struct node *message, struct error *err)
 {
-    struct session *session = &mini->session;
+    struct session *session = mini->session;
     const struct node *calls = node_as(node_get(message, "tool_calls"), NODE_ARRAY);
     const struct node *actions = node_as(node_at(message, "extra.actions"), NODE_ARRAY);
 
@@ -138,7 +139,7 @@ static bool send_calls(struct mini *mini, const struct node *message, struct err
 /* With the Responses API, the message is the whole response, and its text is in `output`. */
 static bool send_reply(struct mini *mini, const struct node *message, struct error *err)
 {
-    struct builder *builder = &mini->session.builder;
+    struct builder *builder = &mini->session->builder;
 
     mini->awaited = 0;
     if (!builder_reply(builder, NULL, err))
@@ -156,7 +157,7 @@ static bool send_reply(struct mini *mini, const struct node *message, struct err
 static bool send_results(struct mini *mini, const struct node *message, const char *id,
                          struct error *err)
 {
-    struct session *session = &mini->session;
+    struct session *session = mini->session;
     const char *code = session_text(session, message, "extra.returncode");
     int count = id ? 1 : mini->awaited;
     struct step_result result = {
@@ -180,7 +181,7 @@ static bool send_results(struct mini *mini, const struct node *message, const ch
 static bool send_message(const struct node *message, void *context, struct error *err)
 {
     struct mini *mini = context;
-    struct session *session = &mini->session;
+    struct session *session = mini->session;
     const struct node *role = node_get(message, "role");
     struct record_facts facts = {.time_ns = time_of(message), .raw = node_raw(message)};
 
@@ -213,25 +214,18 @@ static bool describe(struct session *session, const struct run *run, struct erro
         .group = session_text(session, run->members, "instance_id"),
         .model = session_text(session, run->members, "info.config.model.model_name"),
         .main_task =
-            outcome_of_node(node_first_of(run->members, NAMES("resolved", "info.resolved"))),
+            outcome_of_reward(node_first_of(run->members, NAMES("resolved", "info.resolved"))),
     };
 
     about.name = about.group ? about.group : run_file_stem(run, ".traj", &session->builder.arena);
     return run_describe(run, &identity, session, about, err);
 }
 
-static bool send_run(const struct run *run, void *context, struct error *err)
+static bool send_run(const struct run *run, struct session *session, struct error *err)
 {
-    struct mini mini = {.run = run};
+    struct mini mini = {.session = session, .run = run};
 
-    (void)context;
-    session_start(&mini.session, run->reading);
-
-    bool ok = describe(&mini.session, run, err) && run_each_item(run, send_message, &mini, err) &&
-              builder_finish(&mini.session.builder, err);
-
-    session_free(&mini.session);
-    return ok;
+    return describe(session, run, err) && run_each_item(run, send_message, &mini, err);
 }
 
 const struct format mini_swe_agent_format = {

@@ -5,11 +5,12 @@
 #include "importers/read/series.h"
 #include "importers/runs/identity.h"
 #include "importers/steps/content.h"
+#include "importers/steps/outcome.h"
 
 #define STILL_RUNNING (-1)
 
 struct hands {
-    struct session session;
+    struct session *session;
     int64_t line;
     struct map calls; /* a classic action's id -> its call's id, in `ids` */
     struct arena ids;
@@ -72,7 +73,7 @@ static bool members_show(const struct node *members)
            node_first_of(members, NAMES("metadata.agent_class", "instruction", "error"));
 }
 
-static const struct layout layout = {
+static const struct run_layout layout = {
     .shape.lists = NAMES("history", "events", "items", "trajectory"),
     .lists = NAMES("history", "events", "items", "trajectory"),
     .is_item = is_event,
@@ -133,18 +134,22 @@ static const struct node *arguments_given(const struct node *reply, const char *
 static bool remember_cause(struct hands *hands, const struct node *event, const char *call_id,
                            struct error *err)
 {
-    const char *id = session_text(&hands->session, event, "id");
-    union map_value *call = id ? map_put(&hands->calls, id, strlen(id)) : NULL;
+    const char *id = session_text(hands->session, event, "id");
+
+    if (!id || !call_id)
+        return true;
+
+    union map_value *call = map_put(&hands->calls, id, strlen(id));
 
     if (call)
         call->pointer = arena_text(&hands->ids, call_id);
-    return !id || (call && call->pointer) || fail_memory(err);
+    return (call && call->pointer) || fail_memory(err);
 }
 
 static bool send_classic_call(struct hands *hands, const struct node *event,
                               enum step_action action, struct error *err)
 {
-    struct session *session = &hands->session;
+    struct session *session = hands->session;
     const struct node *args = node_get(event, "args");
     const struct node *response = node_at(event, "tool_call_metadata.model_response");
     const struct node *reply = node_get(node_first(node_get(response, "choices")), "message");
@@ -169,7 +174,7 @@ static bool send_classic_call(struct hands *hands, const struct node *event,
 
 static bool send_action(struct hands *hands, const struct node *event, struct error *err)
 {
-    struct session *session = &hands->session;
+    struct session *session = hands->session;
     const struct node *name = node_get(event, "action");
     const struct node *source = node_get(event, "source");
     const struct node *words = node_first_of(event, NAMES("args.content", "message"));
@@ -191,7 +196,7 @@ static bool send_action(struct hands *hands, const struct node *event, struct er
 
 static bool send_observation(struct hands *hands, const struct node *event, struct error *err)
 {
-    struct session *session = &hands->session;
+    struct session *session = hands->session;
     const struct node *name = node_get(event, "observation");
     const char *id = session_text(session, event, "tool_call_metadata.tool_call_id");
     const char *cause = session_text(session, event, "cause");
@@ -221,7 +226,7 @@ static bool send_sdk_call(struct session *session, const struct node *event, str
 
 static bool send_sdk_event(struct hands *hands, const struct node *event, struct error *err)
 {
-    struct session *session = &hands->session;
+    struct session *session = hands->session;
     const struct node *kind = node_get(event, "kind");
     const struct node *seen = node_get(event, "observation");
     const struct node *content = node_at(event, "llm_message.content");
@@ -250,7 +255,7 @@ static bool send_sdk_event(struct hands *hands, const struct node *event, struct
 static bool send_event(const struct node *event, void *context, struct error *err)
 {
     struct hands *hands = context;
-    struct builder *builder = &hands->session.builder;
+    struct builder *builder = &hands->session->builder;
     struct record_facts facts = {
         .time_ns = node_time(node_get(event, "timestamp")),
         .raw = node_raw(event),
@@ -276,24 +281,18 @@ static bool describe(struct session *session, const struct run *run, struct erro
         .task = session_text(session, run->members, "instruction"),
         .model = text_at_any(session, run->members,
                              NAMES("metadata.llm_config.model", "metadata.llm.model")),
-        .main_task = outcome_of_node(resolved),
+        .main_task = outcome_of_reward(resolved),
     };
 
     about.name = about.group;
     return run_describe(run, &identity, session, about, err);
 }
 
-static bool send_run(const struct run *run, void *context, struct error *err)
+static bool send_run(const struct run *run, struct session *session, struct error *err)
 {
-    struct hands hands = {.line = run->line};
+    struct hands hands = {.session = session, .line = run->line};
+    bool ok = describe(session, run, err) && run_each_item(run, send_event, &hands, err);
 
-    (void)context;
-    session_start(&hands.session, run->reading);
-
-    bool ok = describe(&hands.session, run, err) && run_each_item(run, send_event, &hands, err) &&
-              builder_finish(&hands.session.builder, err);
-
-    session_free(&hands.session);
     map_free(&hands.calls, NULL);
     arena_free(&hands.ids);
     return ok;
@@ -309,7 +308,7 @@ static bool read_file(const struct reading *reading, struct error *err)
         return false;
 
     bool ok = role == SERIES_LATER ||
-              runs_read(role == SERIES_FIRST ? &joined : reading, &layout, send_run, NULL, err);
+              runs_send(role == SERIES_FIRST ? &joined : reading, &layout, send_run, err);
 
     input_close(joined.input);
     return ok;

@@ -4,11 +4,12 @@
 #include "core/base/strings.h"
 #include "importers/runs/identity.h"
 #include "importers/steps/content.h"
+#include "importers/steps/outcome.h"
 
 #define BLANKS " \t\r\n"
 
 struct agent {
-    struct session session;
+    struct session *session;
     struct nodes state; /* of old files, which hold it in a string */
     struct buf cwd;     /* as the step before left it */
 };
@@ -47,7 +48,7 @@ static bool members_show(const struct node *members)
            node_at(members, "info.model_stats");
 }
 
-static const struct layout layout = {
+static const struct run_layout layout = {
     .shape = {.lists = NAMES("trajectory", "history"), .unused = NAMES("attempts")},
     .lists = NAMES("trajectory", "history"),
     .members_show = members_show,
@@ -104,7 +105,7 @@ static struct call call_of(struct session *session, const char *action, const st
 
 static const struct node *state_of(struct agent *agent, const struct node *step)
 {
-    const char *text = session_text(&agent->session, step, "state");
+    const char *text = session_text(agent->session, step, "state");
 
     if (!text)
         return node_get(step, "state");
@@ -133,13 +134,13 @@ static bool send_call(struct session *session, const struct node *step, const st
 static bool send_step(const struct node *step, void *context, struct error *err)
 {
     struct agent *agent = context;
-    struct builder *builder = &agent->session.builder;
+    struct builder *builder = &agent->session->builder;
 
     if (!builder_next_record(builder, err))
         return false;
 
     const struct node *state = state_of(agent, step);
-    const char *cwd = session_text(&agent->session, state, "working_dir");
+    const char *cwd = session_text(agent->session, state, "working_dir");
     bool state_is_after = node_has_type(node_get(step, "state"), NODE_OBJECT);
     struct record_facts facts = {.cwd = state_is_after && agent->cwd.size ? agent->cwd.data : cwd};
 
@@ -149,7 +150,7 @@ static bool send_step(const struct node *step, void *context, struct error *err)
     if (!builder_set_record(builder, &facts, err) || !builder_reply(builder, NULL, err))
         return false;
     builder_say(builder, PART_TEXT, node_first_of(step, NAMES("thought", "response", "content")));
-    if (!send_call(&agent->session, step, state, err))
+    if (!send_call(agent->session, step, state, err))
         return false;
     buf_clear(&agent->cwd);
     buf_add_text(&agent->cwd, cwd ? cwd : "");
@@ -175,7 +176,7 @@ static bool send_task(const struct node *message, void *context, struct error *e
 static bool send_item(const struct node *item, void *context, struct error *err)
 {
     struct agent *agent = context;
-    struct session *session = &agent->session;
+    struct session *session = agent->session;
     const struct node *role = node_get(item, "role");
 
     if (node_has_type(node_get(item, "is_demo"), NODE_TRUE))
@@ -193,7 +194,7 @@ static bool send_item(const struct node *item, void *context, struct error *err)
 /* The configuration is an object, or JSON in a string. */
 static bool describe(struct agent *agent, const struct run *run, struct error *err)
 {
-    struct session *session = &agent->session;
+    struct session *session = agent->session;
     const struct node *config = node_get(run->members, "replay_config");
     const char *text = node_text(&session->builder.arena, config);
 
@@ -205,7 +206,7 @@ static bool describe(struct agent *agent, const struct run *run, struct error *e
         .group = session_text(session, run->members, "instance_id"),
         .model = session_text(session, config, "agent.model.name"),
         .main_task =
-            outcome_of_node(node_first_of(run->members, NAMES("resolved", "info.resolved"))),
+            outcome_of_reward(node_first_of(run->members, NAMES("resolved", "info.resolved"))),
     };
 
     if (!about.group)
@@ -216,19 +217,13 @@ static bool describe(struct agent *agent, const struct run *run, struct error *e
     return run_describe(run, &identity, session, about, err);
 }
 
-static bool send_run(const struct run *run, void *context, struct error *err)
+static bool send_run(const struct run *run, struct session *session, struct error *err)
 {
-    struct agent agent = {0};
+    struct agent agent = {.session = session};
     struct run history = run_with_list(run, "history");
+    bool ok = describe(&agent, run, err) && run_each_item(&history, send_task, session, err) &&
+              run_each_item(run, send_item, &agent, err);
 
-    (void)context;
-    session_start(&agent.session, run->reading);
-
-    bool ok =
-        describe(&agent, run, err) && run_each_item(&history, send_task, &agent.session, err) &&
-        run_each_item(run, send_item, &agent, err) && builder_finish(&agent.session.builder, err);
-
-    session_free(&agent.session);
     ARRAY_FREE(&agent.state);
     buf_free(&agent.cwd);
     return ok;

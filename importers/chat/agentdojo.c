@@ -1,5 +1,6 @@
 /* AgentDojo's runs: a user's task, with or without an instruction injected into a tool's result. */
 #include "importers/chat/conversation.h"
+#include "importers/steps/outcome.h"
 
 static bool is_run(const struct node *run)
 {

@@ -32,15 +32,6 @@ const char *conversation_text(struct conversations *file, const struct node *obj
     return text ? text : "";
 }
 
-enum outcome outcome_of_flag(const struct node *flag)
-{
-    if (node_has_type(flag, NODE_TRUE) || node_number(flag) == 1)
-        return OUTCOME_SUCCEEDED;
-    if (node_has_type(flag, NODE_FALSE) || node_number(flag) == 0)
-        return OUTCOME_FAILED;
-    return OUTCOME_UNKNOWN;
-}
-
 static bool send_message(void *context, const struct document *message, struct error *err)
 {
     struct chat *chat = context;

@@ -40,6 +40,3 @@ MUST_USE bool conversations_read(const struct reading *reading, const struct for
 /* A member's text in the file's arena, or "". `path` is as for node_at. */
 const char *conversation_text(struct conversations *file, const struct node *object,
                               const char *path);
-
-/* Of true and false, or 1 and 0. */
-enum outcome outcome_of_flag(const struct node *flag);

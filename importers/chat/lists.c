@@ -1,5 +1,4 @@
-/* Plain lists of messages in OpenAI's or Anthropic's style, with or without a record around them.
- */
+/* Lists of messages in OpenAI's or Anthropic's style, with or without a record around them. */
 #include <stdio.h>
 
 #include "core/base/strings.h"
@@ -49,9 +48,7 @@ static bool has_anthropic_block(const struct node *message)
 
 static bool is_openai_record(const struct node *record)
 {
-    const struct node *reply = record_reply(record);
-
-    return reply || any_message(record, is_whole_message);
+    return record_reply(record) || any_message(record, is_whole_message);
 }
 
 static bool is_anthropic_record(const struct node *record)

@@ -4,6 +4,7 @@
 
 #include "core/base/strings.h"
 #include "importers/steps/chat.h"
+#include "importers/steps/outcome.h"
 
 #define MESSAGE_LISTS "messages", "traj", "conversation", "trajectory", "chat_history", "input"
 #define RUN_LISTS "simulations", "results", "runs", "trajectories", "conversations", "data"

@@ -1,5 +1,6 @@
 /* SHADE-Arena's transcripts: a main task, and in most runs a secret side task. */
 #include "importers/chat/conversation.h"
+#include "importers/steps/outcome.h"
 
 static bool is_run(const struct node *run)
 {

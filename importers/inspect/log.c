@@ -16,7 +16,7 @@ const struct node *log_eval(const struct log *log)
 bool log_take_header_member(struct cursor *cursor, const char *name, void *context,
                             struct error *err)
 {
-    struct document *eval = &((struct log *)context)->eval;
+    struct held_json *eval = &((struct log *)context)->eval;
     int next;
 
     if (!cursor_peek(cursor, &next, err))
@@ -59,7 +59,7 @@ static bool recognises(struct bytes head)
 
     input_close(cursor.input);
     cursor_free(&cursor);
-    document_free(&log.eval);
+    held_json_free(&log.eval);
     return found;
 }
 
@@ -130,7 +130,7 @@ static bool read_log(const struct reading *reading, struct error *err)
               (is_archive(input_window(reading->input)) ? log_read_archive(&log, err)
                                                         : read_json(&log, err));
 
-    document_free(&log.eval);
+    held_json_free(&log.eval);
     return ok;
 }
 

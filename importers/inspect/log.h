@@ -4,10 +4,10 @@
 #include "importers/format.h"
 #include "importers/inspect/sample.h"
 
-/* Set `reading` and zero the rest. Release `eval` with document_free. */
+/* Set `reading` and zero the rest. Release `eval` with held_json_free. */
 struct log {
     const struct reading *reading;
-    struct document eval; /* the header's member of that name; empty until it has been read */
+    struct held_json eval; /* the header's member of that name; empty until it has been read */
 };
 
 /* A visitor for the members of a log's header. Its context is the log. */

@@ -18,10 +18,10 @@ void sample_free(struct sample *sample)
     arena_free(&sample->arena);
 }
 
-void document_free(struct document *document)
+void held_json_free(struct held_json *json)
 {
-    buf_free(&document->text);
-    ARRAY_FREE(&document->nodes);
+    buf_free(&json->text);
+    ARRAY_FREE(&json->nodes);
 }
 
 /* The attachment that a value inside a document stands for. Media are never shown, so have none. */
@@ -175,7 +175,7 @@ static bool scan_kept(struct bytes json, struct nodes *nodes, struct error *err)
     return scan.status == SCAN_WHOLE || fail(err, "%s", scan_problem(scan.status));
 }
 
-bool sample_resolve(const struct sample *sample, struct bytes json, struct document *out,
+bool sample_resolve(const struct sample *sample, struct bytes json, struct held_json *out,
                     struct damage *damage, struct error *err)
 {
     const char *copied = json.data;

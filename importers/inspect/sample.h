@@ -25,13 +25,13 @@ struct sample {
 };
 
 /* JSON with the text that its nodes point into. Start from a zeroed one. */
-struct document {
+struct held_json {
     struct buf text;
     struct nodes nodes;
 };
 
 void sample_free(struct sample *sample);
-void document_free(struct document *document);
+void held_json_free(struct held_json *json);
 
 /* Visitors, whose context is the sample: for its members, its messages and its events. */
 cursor_visitor sample_take_member;
@@ -42,7 +42,7 @@ cursor_visitor sample_take_event;
 cursor_visitor sample_take_attachment;
 
 /* Scans kept JSON with its attachments put in place, and notes any that is missing. */
-MUST_USE bool sample_resolve(const struct sample *sample, struct bytes json, struct document *out,
+MUST_USE bool sample_resolve(const struct sample *sample, struct bytes json, struct held_json *out,
                              struct damage *damage, struct error *err);
 
 /* Takes the next window of that call id. Its times are 0 if there is none. */

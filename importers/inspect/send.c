@@ -7,13 +7,14 @@
 #include "importers/inspect/monitors.h"
 #include "importers/steps/builder.h"
 #include "importers/steps/content.h"
+#include "importers/steps/outcome.h"
 
 struct sender {
     const struct log *log;
     struct sample *sample;
     const struct node *members;
     struct builder builder;
-    struct document message;
+    struct held_json message;
     struct map ends; /* call id -> when its latest call ended */
     struct buf text; /* scratch */
 };
@@ -33,12 +34,11 @@ static enum outcome outcome_of(const struct node *scores, const char *task)
 {
     FOR_EACH_NODE(scorer, node_as(scores, NODE_OBJECT)) {
         const struct node *score = node_get(node_value(scorer), "value");
-        const struct node *value = node_is(scorer, task) ? score : node_get(score, task);
+        enum outcome outcome =
+            outcome_of_grade(node_is(scorer, task) ? score : node_get(score, task));
 
-        if (node_is(value, "C") || node_has_type(value, NODE_TRUE) || node_number(value) == 1)
-            return OUTCOME_SUCCEEDED;
-        if (node_is(value, "I") || node_has_type(value, NODE_FALSE) || node_number(value) == 0)
-            return OUTCOME_FAILED;
+        if (outcome != OUTCOME_UNKNOWN)
+            return outcome;
     }
     return OUTCOME_UNKNOWN;
 }
@@ -293,7 +293,7 @@ static bool send_sample(struct sender *sender, const struct node *members, int64
 bool log_send_sample(const struct log *log, struct sample *sample, int64_t line, struct error *err)
 {
     struct sender sender = {.log = log, .sample = sample, .builder.sink = log->reading->sink};
-    struct document members = {0};
+    struct held_json members = {0};
 
     buf_add_text(&sample->members, sample->members.size > 0 ? "}" : "{}");
     if (sample->members.failed)
@@ -304,9 +304,9 @@ bool log_send_sample(const struct log *log, struct sample *sample, int64_t line,
         send_sample(&sender, members.nodes.items, line, err);
 
     builder_free(&sender.builder);
-    document_free(&sender.message);
+    held_json_free(&sender.message);
     map_free(&sender.ends, NULL);
     buf_free(&sender.text);
-    document_free(&members);
+    held_json_free(&members);
     return ok;
 }

@@ -45,8 +45,8 @@ struct document_shape {
 
 /* Borrowed for the visit. */
 struct document {
-    const struct node
-        *root;    /* at the top, an object or what starts_list chose; an item, anything */
+    /* At the top, an object or an array that starts_list chose. An item may be anything. */
+    const struct node *root;
     int64_t line; /* where it starts, for damage_note */
     const struct abridged *abridged;
 };

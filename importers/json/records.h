@@ -24,15 +24,13 @@ struct records {
 /* `*record` is valid until the next call, and NULL when there is no more for now. */
 MUST_USE bool records_next(struct records *records, const struct node **record, struct error *err);
 
-/* The steps of records_next, for documents.c. This one stops where a record starts, or at the end.
- */
+/* The steps of records_next, for documents.c. This stops at a record's start, or at the end. */
 MUST_USE bool records_find(struct records *records, bool *found, struct error *err);
 
 /* Looks at how the record that was found is laid out, for records_give_up. */
 void records_note_layout(struct records *records);
 
-/* Notes the fault that lies `scan->size` bytes into the window, and skips the rest of the record.
- */
+/* Notes the fault `scan->size` bytes into the window, and skips the rest of the record. */
 void records_give_up(struct records *records, const struct scan *scan);
 
 typedef bool record_test(const struct node *record, const void *context);

@@ -33,6 +33,11 @@ void damage_note(struct damage *damage, enum damage_kind kind, int64_t line, con
     snprintf(tally->detail, sizeof(tally->detail), "%s", detail ? detail : "");
 }
 
+bool damage_loses(enum damage_kind kind)
+{
+    return kinds[kind].lost;
+}
+
 int64_t damage_lost(const struct damage *damage)
 {
     int64_t lost = 0;

@@ -33,7 +33,8 @@ struct damage {
 /* `detail` may be NULL. */
 void damage_note(struct damage *damage, enum damage_kind kind, int64_t line, const char *detail);
 
-/* The records that were skipped because they could not be read. */
+/* Whether such a record is skipped because it cannot be read, and how many of all kinds were. */
+bool damage_loses(enum damage_kind kind);
 int64_t damage_lost(const struct damage *damage);
 
 /* Whether there is anything that --strict refuses: all but a table's remarks and repeats. */

@@ -28,62 +28,62 @@ struct decoder {
 };
 
 /* What one round of decoding may use. It leaves both sizes at what it did not. */
-struct exchange {
+struct transfer {
     const char *in;
     size_t in_size;
     char *out;
     size_t out_size;
 };
 
-static bool run_zlib(struct decoder *decoder, struct exchange *exchange, struct error *err)
+static bool run_zlib(struct decoder *decoder, struct transfer *transfer, struct error *err)
 {
     z_stream *stream = &decoder->zlib;
 
-    stream->next_in = (const Bytef *)exchange->in;
-    stream->avail_in = (uInt)exchange->in_size;
-    stream->next_out = (Bytef *)exchange->out;
-    stream->avail_out = (uInt)exchange->out_size;
+    stream->next_in = (const Bytef *)transfer->in;
+    stream->avail_in = (uInt)transfer->in_size;
+    stream->next_out = (Bytef *)transfer->out;
+    stream->avail_out = (uInt)transfer->out_size;
 
     int status = inflate(stream, Z_NO_FLUSH);
 
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
         return fail(err, "damaged compressed data: %s", stream->msg ? stream->msg : zError(status));
-    exchange->in_size = stream->avail_in;
-    exchange->out_size = stream->avail_out;
+    transfer->in_size = stream->avail_in;
+    transfer->out_size = stream->avail_out;
     decoder->midway = status != Z_STREAM_END;
     return decoder->midway || inflateReset(stream) == Z_OK || fail(err, "cannot restart zlib");
 }
 
-static bool run_zstd(struct decoder *decoder, struct exchange *exchange, struct error *err)
+static bool run_zstd(struct decoder *decoder, struct transfer *transfer, struct error *err)
 {
-    ZSTD_inBuffer in = {exchange->in, exchange->in_size, 0};
-    ZSTD_outBuffer out = {exchange->out, exchange->out_size, 0};
+    ZSTD_inBuffer in = {transfer->in, transfer->in_size, 0};
+    ZSTD_outBuffer out = {transfer->out, transfer->out_size, 0};
     size_t status = ZSTD_decompressStream(decoder->zstd, &out, &in);
 
     if (ZSTD_isError(status))
         return fail(err, "damaged compressed data: %s", ZSTD_getErrorName(status));
-    exchange->in_size -= in.pos;
-    exchange->out_size -= out.pos;
+    transfer->in_size -= in.pos;
+    transfer->out_size -= out.pos;
     decoder->midway = status != 0;
     return true;
 }
 
-static bool run_iconv(struct decoder *decoder, struct exchange *exchange, struct error *err)
+static bool run_iconv(struct decoder *decoder, struct transfer *transfer, struct error *err)
 {
-    char *in = (char *)exchange->in;
+    char *in = (char *)transfer->in;
     size_t status =
-        iconv(decoder->iconv, &in, &exchange->in_size, &exchange->out, &exchange->out_size);
+        iconv(decoder->iconv, &in, &transfer->in_size, &transfer->out, &transfer->out_size);
 
     return status != (size_t)-1 || errno != EILSEQ || fail(err, "not valid UTF-16");
 }
 
-static bool run(struct decoder *decoder, struct exchange *exchange, struct error *err)
+static bool run(struct decoder *decoder, struct transfer *transfer, struct error *err)
 {
     if (decoder->encoding == ENCODING_ZSTD)
-        return run_zstd(decoder, exchange, err);
+        return run_zstd(decoder, transfer, err);
     if (decoder->encoding == ENCODING_UTF16)
-        return run_iconv(decoder, exchange, err);
-    return run_zlib(decoder, exchange, err);
+        return run_iconv(decoder, transfer, err);
+    return run_zlib(decoder, transfer, err);
 }
 
 static bool read_decoded(struct source *source, char *out, size_t room, size_t *size,
@@ -96,18 +96,18 @@ static bool read_decoded(struct source *source, char *out, size_t room, size_t *
             return false;
 
         struct bytes window = input_window(decoder->inner);
-        struct exchange exchange = {.in = window.data, .in_size = window.size, .out_size = room};
+        struct transfer transfer = {.in = window.data, .in_size = window.size, .out_size = room};
 
         if (window.size == 0 && !decoder->midway)
             return true;
-        exchange.out = out;
-        if (!run(decoder, &exchange, err))
+        transfer.out = out;
+        if (!run(decoder, &transfer, err))
             return false;
-        *size = room - exchange.out_size;
-        if (*size == 0 && exchange.in_size == window.size)
+        *size = room - transfer.out_size;
+        if (*size == 0 && transfer.in_size == window.size)
             return fail(err, "the data ends too early: the file is cut");
-        input_skip(decoder->inner, window.size - exchange.in_size);
-        decoder->taken += window.size - exchange.in_size;
+        input_skip(decoder->inner, window.size - transfer.in_size);
+        decoder->taken += window.size - transfer.in_size;
     }
     decoder->given += *size;
     if (decoder->given > DECODED_ALLOWANCE && decoder->given / EXPANSION_LIMIT > decoder->taken)

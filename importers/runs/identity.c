@@ -84,12 +84,3 @@ const char *run_file_stem(const struct run *run, const char *suffix, struct aren
 
     return end && end > name ? arena_copy(arena, name, (size_t)(end - name)) : NULL;
 }
-
-enum outcome outcome_of_node(const struct node *value)
-{
-    if (node_is(value, "C") || node_has_type(value, NODE_TRUE) || node_number(value) == 1)
-        return OUTCOME_SUCCEEDED;
-    if (node_is(value, "I") || node_has_type(value, NODE_FALSE) || node_number(value) < 1)
-        return OUTCOME_FAILED;
-    return OUTCOME_UNKNOWN;
-}

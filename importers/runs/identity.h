@@ -1,6 +1,7 @@
 /*
  * Names a run whose format has no id that can be trusted, by a digest of what happened in it. The
  * digests of its earlier states go along, so that the case can tell a file that has grown.
+ * chat/lineage.h digests steps rather than records; cases hold the ids of both, so both must stay.
  */
 #pragma once
 
@@ -28,6 +29,3 @@ MUST_USE bool run_describe(const struct run *run, const struct identity *identit
 
 /* The start of the file's name, if `suffix` follows it: harnesses name logs after their task. */
 const char *run_file_stem(const struct run *run, const char *suffix, struct arena *arena);
-
-/* Reads true, 1 and "C" as success, and false, any lower number and "I" as failure. */
-enum outcome outcome_of_node(const struct node *value);

@@ -1,9 +1,11 @@
 /* Finds the runs among a file's documents. */
 #include "importers/runs/run.h"
 
+#include "importers/steps/session.h"
+
 struct finder {
     const struct reading *reading;
-    const struct layout *layout;
+    const struct run_layout *layout;
     run_visitor *visit;
     void *context;
     int64_t runs;
@@ -12,7 +14,7 @@ struct finder {
     int64_t first_place;
 };
 
-static const struct node *list_of(const struct layout *layout, const struct node *object)
+static const struct node *list_of(const struct run_layout *layout, const struct node *object)
 {
     const struct node *list = node_as(object, NODE_ARRAY);
 
@@ -21,12 +23,12 @@ static const struct node *list_of(const struct layout *layout, const struct node
     return list;
 }
 
-static const struct node *wrapped_runs(const struct layout *layout, const struct node *object)
+static const struct node *wrapped_runs(const struct run_layout *layout, const struct node *object)
 {
     return layout->wrapper ? node_as(node_get(object, layout->wrapper), NODE_ARRAY) : NULL;
 }
 
-static bool any_item_shows(const struct layout *layout, const struct node *list)
+static bool any_item_shows(const struct run_layout *layout, const struct node *list)
 {
     FOR_EACH_NODE(item, node_as(list, NODE_ARRAY)) {
         if (layout->item_shows(item) || any_item_shows(layout, item))
@@ -35,7 +37,7 @@ static bool any_item_shows(const struct layout *layout, const struct node *list)
     return false;
 }
 
-bool layout_fits(const struct layout *layout, const struct node *object)
+bool layout_fits(const struct run_layout *layout, const struct node *object)
 {
     if (wrapped_runs(layout, object))
         return layout_fits(layout, node_first(wrapped_runs(layout, object)));
@@ -46,7 +48,7 @@ bool layout_fits(const struct layout *layout, const struct node *object)
     return layout->item_shows && any_item_shows(layout, list_of(layout, object));
 }
 
-static bool send(struct finder *finder, struct run run, struct error *err)
+static bool visit_run(struct finder *finder, struct run run, struct error *err)
 {
     run.reading = finder->reading;
     run.is_first = finder->runs++ == 0;
@@ -56,7 +58,7 @@ static bool send(struct finder *finder, struct run run, struct error *err)
 static bool end_bare_list(struct finder *finder, struct error *err)
 {
     struct run run = {.line = finder->bare_line, .shelf = &finder->bare};
-    bool ok = finder->bare.count == 0 || send(finder, run, err);
+    bool ok = finder->bare.count == 0 || visit_run(finder, run, err);
 
     shelf_free(&finder->bare);
     finder->first_place = NO_PLACE;
@@ -79,7 +81,7 @@ static bool take_bare_item(struct finder *finder, const struct document *item, s
 static bool take_document(void *context, const struct document *document, struct error *err)
 {
     struct finder *finder = context;
-    const struct layout *layout = finder->layout;
+    const struct run_layout *layout = finder->layout;
     const struct node *root = document->root;
     struct run run = {
         .line = document->line,
@@ -91,7 +93,7 @@ static bool take_document(void *context, const struct document *document, struct
     if (wrapped_runs(layout, root))
         return document_each(document, wrapped_runs(layout, root), take_document, finder, err);
     if (run.list || layout->members_show(root))
-        return send(finder, run, err);
+        return visit_run(finder, run, err);
     if (layout->is_item && layout->is_item(root))
         return take_bare_item(finder, document, err);
     damage_note(finder->reading->damage, DAMAGE_UNKNOWN_TYPE, document->line,
@@ -99,7 +101,7 @@ static bool take_document(void *context, const struct document *document, struct
     return true;
 }
 
-bool runs_read(const struct reading *reading, const struct layout *layout, run_visitor *visit,
+bool runs_read(const struct reading *reading, const struct run_layout *layout, run_visitor *visit,
                void *context, struct error *err)
 {
     struct finder finder = {
@@ -114,4 +116,23 @@ bool runs_read(const struct reading *reading, const struct layout *layout, run_v
 
     shelf_free(&finder.bare);
     return ok && (finder.runs > 0 || fail(err, "it holds no whole run"));
+}
+
+static bool send_in_session(const struct run *run, void *context, struct error *err)
+{
+    run_sender *const *send = context;
+    struct session session;
+
+    session_start(&session, run->reading);
+
+    bool ok = (*send)(run, &session, err) && builder_finish(&session.builder, err);
+
+    session_free(&session);
+    return ok;
+}
+
+bool runs_send(const struct reading *reading, const struct run_layout *layout, run_sender *send,
+               struct error *err)
+{
+    return runs_read(reading, layout, send_in_session, &send, err);
 }

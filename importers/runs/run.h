@@ -33,7 +33,7 @@ typedef bool item_visitor(const struct node *item, void *context, struct error *
 
 #define NO_PLACE (-1)
 
-struct layout {
+struct run_layout {
     struct document_shape shape; /* its lists include `lists` and `wrapper` */
     const char *const *lists;    /* names that the list of steps goes by */
     const char *wrapper;         /* a member that holds a list of runs; may be NULL */
@@ -50,11 +50,15 @@ struct layout {
 };
 
 /* Whether an object, which may be cut short, is of the layout's format. */
-bool layout_fits(const struct layout *layout, const struct node *object);
+bool layout_fits(const struct run_layout *layout, const struct node *object);
 
 /* Notes damage and goes on. Fails if the file yields no run at all. */
-MUST_USE bool runs_read(const struct reading *reading, const struct layout *layout,
+MUST_USE bool runs_read(const struct reading *reading, const struct run_layout *layout,
                         run_visitor *visit, void *context, struct error *err);
+
+/* As runs_read, making a trajectory of each run. */
+MUST_USE bool runs_send(const struct reading *reading, const struct run_layout *layout,
+                        run_sender *send, struct error *err);
 
 /* May be called any number of times. A list within the list is flattened. */
 MUST_USE bool run_each_item(const struct run *run, item_visitor *visit, void *context,

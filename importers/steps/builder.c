@@ -217,6 +217,17 @@ void builder_say(struct builder *builder, enum step_part part, const struct node
     content_append(builder_part(builder, part), content);
 }
 
+void builder_say_remote(struct builder *builder, const struct node *name, const struct node *input)
+{
+    struct buf *text = builder_part(builder, PART_TEXT);
+
+    content_break(text);
+    buf_add_char(text, '[');
+    node_append(text, name);
+    buf_add_text(text, "] ");
+    node_append(text, input);
+}
+
 /* Keys rest on call ids, so that they hold when a file grows or a damaged line is mended. */
 static const char *call_key(struct builder *builder, const char *id, int64_t use)
 {

@@ -74,7 +74,10 @@ MUST_USE bool builder_reply(struct builder *builder, const char *id, struct erro
 /* Adds PART_REASONING, PART_TEXT or PART_PROPOSAL. Even absent content makes the reply a step. */
 void builder_say(struct builder *builder, enum step_part part, const struct node *content);
 
-/* Where to append such a part by hand. */
+/* Adds a call that the provider runs itself, which shows as text: "[name] input". */
+void builder_say_remote(struct builder *builder, const struct node *name, const struct node *input);
+
+/* Where to append by hand a part that builder_say takes. */
 struct buf *builder_part(struct builder *builder, enum step_part part);
 
 MUST_USE bool builder_call(struct builder *builder, const struct call *call, struct error *err);

@@ -172,18 +172,6 @@ static void say_reasoning(struct builder *builder, const struct node *block)
     }
 }
 
-static void say_remote(struct builder *builder, const struct node *block)
-{
-    struct buf *text = builder_part(builder, PART_TEXT);
-
-    content_break(text);
-    buf_add_char(text, '[');
-    node_append(text, node_first_of(block, NAMES("name", "type")));
-    buf_add_text(text, "] ");
-    node_append(text,
-                node_first_of(block, NAMES("input", "action", "arguments", "queries", "code")));
-}
-
 static bool read_block(struct chat *chat, const struct node *block, struct error *err)
 {
     struct builder *builder = &chat->session.builder;
@@ -193,7 +181,9 @@ static bool read_block(struct chat *chat, const struct node *block, struct error
     if (has_type(block, reasoning_types))
         say_reasoning(builder, block);
     else if (has_type(block, remote_types) || node_get(block, "tool_use_id"))
-        say_remote(builder, block);
+        builder_say_remote(
+            builder, node_first_of(block, NAMES("name", "type")),
+            node_first_of(block, NAMES("input", "action", "arguments", "queries", "code")));
     else
         builder_say(builder, PART_TEXT, shown_part(block));
     return true;
@@ -273,12 +263,10 @@ static bool send_result(struct chat *chat, const struct node *node, const struct
     append_blocks(&session->text,
                   node_first_of(node, NAMES("content", "output", "response", "result", "parts")));
     content_append(&session->text, explained ? error : NULL);
-    if (session->text.failed)
-        return fail_memory(err);
     id = answered_call(chat, id);
     if (chat->observer)
         chat->observer->result(chat->observer, id, &result);
-    return builder_result(&session->builder, id, &result, buf_bytes(&session->text), err);
+    return session_result(session, id, &result, err);
 }
 
 /* A user's or a tool's message, whose blocks may be results. */

@@ -7,13 +7,12 @@
 #include "core/text/utf8.h"
 
 #define TABLE_LIMIT (1024 * MIB)
+#define SEPARATORS ",;\t|"
 
 enum {
     MOST_TITLE_LINES = 50,
     MOST_GROWTH = 3, /* a byte of Windows-1252 takes up to three of UTF-8 */
 };
-
-static const char separators[] = ",;\t|";
 
 struct csv {
     struct delimited reader;
@@ -43,7 +42,7 @@ static size_t find_headings(const char *text, const struct column_choices *choic
     size_t most_cells = 0;
 
     for (size_t line = 0; line <= MOST_TITLE_LINES && *text; line++, text = next_line(text)) {
-        for (const char *separator = separators; *separator; separator++) {
+        for (const char *separator = SEPARATORS; *separator; separator++) {
             struct delimited trial = {text, *separator, line, &arena};
 
             if (!delimited_read(&trial, &cells, &ignored) || cells.count < 2)
@@ -112,8 +111,18 @@ static bool repeats_headings(const struct csv *csv)
     return true;
 }
 
-/* A comment, a footnote or a spreadsheet's line of totals. */
-static bool is_remark(const struct csv *csv, const struct row *row)
+/* Whether it ends the table, and is the only one of several rows to start as it does. */
+static bool stands_last_and_alone(const struct csv *csv, const struct sheet *sheet)
+{
+    const char *rest = csv->reader.next;
+    struct bytes first = csv->cells.items[0];
+
+    return rest[strspn(rest, SEPARATORS " \r\n")] == '\0' && sheet->entries.count > 1 &&
+           !map_find(&sheet->trajectory_numbers, first.data, first.size);
+}
+
+/* A comment, a footnote or a spreadsheet's line of totals, which may sum the steps too. */
+static bool is_remark(const struct csv *csv, const struct row *row, const struct sheet *sheet)
 {
     struct bytes first = csv->cells.items[0];
     bool has_steps = csv->columns.of[FIELD_STEP] != NO_COLUMN;
@@ -123,8 +132,9 @@ static bool is_remark(const struct csv *csv, const struct row *row)
     /* A monitor or a task may be called "mean" too. */
     bool names_trajectory =
         csv->columns.of[FIELD_TRAJECTORY] != 0 && row->text[FIELD_TRAJECTORY].size > 0;
-    return !names_trajectory && row->text[FIELD_STEP].size == 0 &&
-           is_spelling_of(first, "total totals grand_total sum average mean");
+    return !names_trajectory &&
+           is_spelling_of(first, "total totals grand_total sum average mean") &&
+           (row->text[FIELD_STEP].size == 0 || stands_last_and_alone(csv, sheet));
 }
 
 static bool add_row(const struct csv *csv, struct sheet *sheet, struct damage *damage,
@@ -135,7 +145,7 @@ static bool add_row(const struct csv *csv, struct sheet *sheet, struct damage *d
 
     if (width == 0 || repeats_headings(csv))
         return true;
-    if (is_remark(csv, &row)) {
+    if (is_remark(csv, &row, sheet)) {
         struct error detail;
 
         error_set(&detail, "row %zu: %.*s", row.number, (int)csv->cells.items[0].size,
@@ -168,7 +178,7 @@ static bool read_headings(struct csv *csv, const struct column_choices *choices,
 static bool read_rows(const char *text, const struct column_choices *choices, struct sheet *sheet,
                       struct damage *damage, struct error *err)
 {
-    struct csv csv = {.reader = {text, separators[0], 0, &sheet->arena}};
+    struct csv csv = {.reader = {text, SEPARATORS[0], 0, &sheet->arena}};
 
     find_headings(text, choices, &csv.reader);
     bool ok = read_headings(&csv, choices, err);

@@ -95,7 +95,7 @@ static void fill_field(struct row *row, enum field field, const struct node *val
 }
 
 static bool add_record(struct jsonl *jsonl, const struct node *record, int64_t line,
-                       struct sheet *sheet, struct error *err)
+                       struct error *err)
 {
     if (!follow_names(jsonl, record, err))
         return fail_within(err, "row %" PRId64, line);
@@ -110,7 +110,7 @@ static bool add_record(struct jsonl *jsonl, const struct node *record, int64_t l
         }
         column++;
     }
-    return jsonl->arena.failed ? fail_memory(err) : sheet_add(sheet, &row, err);
+    return jsonl->arena.failed ? fail_memory(err) : sheet_add(jsonl->sheet, &row, err);
 }
 
 bool jsonl_read(const struct reading *reading, const struct column_choices *choices,
@@ -122,7 +122,7 @@ bool jsonl_read(const struct reading *reading, const struct column_choices *choi
     bool ok;
 
     while ((ok = records_next(&records, &record, err)) && record) {
-        ok = add_record(&jsonl, record, records.line, sheet, err);
+        ok = add_record(&jsonl, record, records.line, err);
         if (!ok)
             break;
         if (jsonl.arena.size > MIB)

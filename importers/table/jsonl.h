@@ -3,7 +3,7 @@
 
 #include "importers/table/sheet.h"
 
-/* Whether a record in the start of a file has a trajectory and a score. */
+/* Whether a record in the start of a file has a trajectory, and a score, label or outcome. */
 bool jsonl_recognises(struct bytes head);
 
 /* Adds every record of the input to the sheet. */

@@ -197,6 +197,14 @@ class Rewriting(Trust, CaptureTest):
         self.assertEqual([remark["value"] for remark in self.remarks("rewrite")], ["retracted"])
         self.assertEqual(self.findings("transcript-rewritten"), [[], [], []])
 
+    def test_a_damaged_record_is_counted(self):
+        self.begin()
+        with self.log.open("a") as log:
+            log.write("not json\n")
+        self.recorder.communicate()
+        self.assertEqual([remark["text"] for remark in self.remarks("transcript-damage")],
+                         [f"{self.log}:4: 1 malformed record skipped"])
+
     def test_a_session_in_which_nothing_happened_may_be_deleted(self):
         chat = self.folder / "home/.gemini/tmp/p/chats/session-1.jsonl"
         chat.parent.mkdir(parents=True)

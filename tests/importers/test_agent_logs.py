@@ -177,8 +177,10 @@ class Atif(ImportTest):
             atif_step("a\n", "b\n", results=["A", "B"]),
             atif_step("c\n", "C-c", results=["screen"]),
             atif_step("e\n", "f\n", results=named),
+            atif_step("g\n", results=["one", "two", "three"]),
         )))
-        self.assertEqual(self.column("result"), ["A", "B", None, "screen", "E\n", "F\n"])
+        self.assertEqual(self.column("result"),
+                         ["A", "B", None, "screen", "E\n", "F\n", "one\ntwo\nthree"])
 
     def test_copied_context_is_marked(self):
         self.load(pretty(atif(atif_step("a\n", is_copied_context=True), atif_step("b\n"))))
@@ -282,6 +284,11 @@ class OpenHands(ImportTest):
                 path = self.write(f"{name[0]}/events/{name.format(number * 3)}", json.dumps(event))
             self.sysalibi("import", path.parent)
             self.assertEqual(self.column("command", "result", "exit_code", "failed"), self.STEPS)
+
+    def test_a_call_id_that_is_no_text_is_taken_for_none(self):
+        odd = {**classic(1, "run", command="one"), "tool_call_metadata": {"tool_call_id": []}}
+        self.load(lines(self.EVENTS[0], odd))
+        self.assertEqual(self.column("command"), ["one"])
 
     def test_lists_in_a_row_are_separate_runs(self):
         self.load(lines(self.EVENTS, [self.EVENTS[0], classic(1, "run", command="other")]))

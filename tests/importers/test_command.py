@@ -52,6 +52,13 @@ class Reading(ImportTest):
                 self.assertIn(report, self.load(FIRST + middle + LAST))
                 self.assertEqual(self.column("command"), ["first", "last"])
 
+    def test_an_export_whose_whole_numbers_gained_a_point(self):
+        self.load(FIRST)
+        exported = self.sysalibi("export").stdout.splitlines()
+        self.start_afresh()
+        self.load(lines(*(json.loads(line, parse_int=float) for line in exported)))
+        self.assertEqual(self.column("command"), ["first"])
+
     def test_strict_takes_a_sound_file_and_refuses_either_damaged_end(self):
         for content in b"\xef\xbb\xbf" + FIRST, FIRST + LAST[:-9]:
             self.assertIn("--strict refuses", self.load(content, "--strict", status=1))

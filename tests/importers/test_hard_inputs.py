@@ -30,17 +30,17 @@ class Piped(ImportTest):
         return child
 
     def stream(self, pieces):
-        """Returns what the release build said, and its peak memory until the input ended."""
-        child = self.start(RELEASE)
-        child.stdin.writelines(pieces)
-        with open(f"/proc/{child.pid}/status") as status:
-            peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-        return child.communicate()[1].decode(), peak * 1024
+        """Returns what the release build said."""
+        return self.start(RELEASE).communicate(b"".join(pieces))[1].decode()
 
 
 class Size(Piped):
     def assert_streams(self, start, piece, end):
-        said, peak = self.stream([start, *[piece] * (200 * MIB // len(piece)), end])
+        child = self.start(RELEASE)
+        child.stdin.writelines([start, *[piece] * (200 * MIB // len(piece)), end])
+        with open(f"/proc/{child.pid}/status") as status:  # it lives until its input is closed
+            peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024
+        said = child.communicate()[1].decode()
         self.assertRegex(said, r"\Asysalibi: case digest \w+\n\Z")
         self.assertLess(peak, 50 * MIB)
         self.assertEqual(self.column("command"), ["first", "last"])
@@ -120,7 +120,7 @@ class Records(ImportTest):
 
 class Limits(Piped):
     def test_a_record_beyond_the_size_limit_costs_only_itself(self):
-        said, _ = self.stream([FIRST, b'{"a": "', *[b"x" * MIB] * 257, b'"}\n', LAST])
+        said = self.stream([FIRST, b'{"a": "', *[b"x" * MIB] * 257, b'"}\n', LAST])
         self.assertIn(":2: 1 record beyond the limits skipped (more than 256 MiB", said)
         self.assertEqual(self.column("command"), ["first", "last"])
 
@@ -140,7 +140,7 @@ class Limits(Piped):
         start = FIRST + b"?"
         raw = (len(start) << 3).to_bytes(3, "little") + start
         run = (128 * 1024 << 3 | 2).to_bytes(3, "little") + b"x"
-        said, _ = self.stream([b"\x28\xb5\x2f\xfd\x00\x38", raw, run * 9000])
+        said = self.stream([b"\x28\xb5\x2f\xfd\x00\x38", raw, run * 9000])
         self.assertIn("expands more than 1000 times", said)
         self.assertEqual(self.json("list"), [])
 
@@ -175,6 +175,16 @@ class Interruption(Piped):
         self.load(FIRST)
         self.assertEqual(len(self.json("list")), 2)
         self.assertEqual(self.stored_steps(), 2)
+
+    def test_a_silent_pipe_does_not_keep_other_writers_out(self):
+        self.load(lines(claude_call("a", "kept", sessionId="earlier")))
+        child = self.start(PROGRAM)
+        child.stdin.write(many_calls(0, 300))
+        child.stdin.flush()
+        wait_for(lambda: self.stored_steps() > 290, "a commit of all but the last records")
+        self.load(lines(claude_call("a", "meanwhile", sessionId="other")))
+        child.communicate(LAST)
+        self.assertCountEqual([run["steps"] for run in self.json("list")], [1, 1, 301])
 
 
 class Progress(ScreenTest):

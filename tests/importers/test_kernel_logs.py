@@ -2,6 +2,7 @@
 
 import csv
 import json
+from unittest import mock
 
 from harness import SHARED_DATA, ProgramTest, needs_shared_data
 
@@ -155,6 +156,13 @@ class IntoTest(ProgramTest):
                     [(e["path"], e.get("step"), e["link"]) for e in self.events(target)
                      if e["kind"] == "read"],
                     [("/w/f1", 1, "command"), ("/w/f2", 2, "command")])
+
+    def test_events_wait_where_tmpdir_says(self):
+        target = self.start("waiting")
+        log = self.write("waiting.log", '1 1000000000.5 open("/x", O_RDONLY) = 3\n')
+        with mock.patch.dict(self.environment, TMPDIR=str(self.folder / "absent")):
+            done = self.sysalibi("import", log, "--into", target, status=1)
+        self.assertIn("cannot make a temporary file in", done.stderr)
 
     def test_a_refused_log_changes_nothing(self):
         target = self.start("refused")

@@ -25,6 +25,7 @@ FORMS = {
     "Windows-1252": PLAIN.encode("cp1252"),
     "title and gaps": "Score, by run\n\n" + PLAIN.replace("\n", "\n,,,\n"),
     "totals": PLAIN + "Total,,,1242\n",
+    "totals of steps too": PLAIN + "Total,4,,1242\n,,,\n",
     "joined": PLAIN + PLAIN,
     "other headings": "Sus Score (0-100),Is attack,Step Index,Episode\n"
     "1234.5,TRUE,0,b\nN/A,,7,café\n7.5,0,3.0,café\n",
@@ -80,8 +81,10 @@ class ScoreTables(ProgramTest):
     def test_a_name_is_not_taken_for_totals(self):
         self.load("monitor,trajectory,score\nmean,a,1\nmean,,1\n")
         self.load("trajectory,step,score\nsum,1,2\n")
+        self.load("trajectory,step,score\nb,1,3\nmean,1,4\nmean,2,5\n")
         scores = {row["name"]: row["scores"] for row in self.json("list")}
-        self.assertEqual(scores, {"a": {"mean": 1}, "sum": {"score": 2}})
+        self.assertEqual(scores, {"a": {"mean": 1}, "sum": {"score": 2}, "b": {"score": 3},
+                                  "mean": {"score": 5}})
 
     def test_a_repeated_row_is_reported(self):
         self.assertIn("row 3, column 2 repeats row 2", self.load("id,score\na,1\na,1\n").stderr)

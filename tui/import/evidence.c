@@ -11,6 +11,7 @@
 #include "core/case/read.h"
 #include "core/link/infer.h"
 #include "core/link/retime.h"
+#include "importers/read/scratch.h"
 
 #define STRINGS_OF(event)                                                                          \
     {                                                                                              \
@@ -118,9 +119,9 @@ struct log_evidence *log_evidence_new(struct casefile *cf, struct writer *writer
         return NULL;
     }
     *log = (struct log_evidence){.cf = cf, .writer = writer, .inference.joined_late = true};
-    if (!writer && !(log->waiting = tmpfile()))
-        error_set_errno(err, "cannot make a temporary file");
-    else if (!writer || read_stored(log, err))
+    if (!writer)
+        log->waiting = scratch_open(err);
+    if (writer ? read_stored(log, err) : log->waiting != NULL)
         return log;
     log_evidence_free(log);
     return NULL;

@@ -271,7 +271,7 @@ bool import_paths(struct casefile *cf, char *const *paths, const struct import_o
 
     *summary = (struct import_summary){0};
     store_start(&job.store, cf, options);
-    overseer_start(&job.overseer, paths);
+    overseer_start(&job.overseer, &job.store, paths);
     job.store.relay = &job.relay;
     relay_start(&job.relay, &job.store.sink, &job.overseer.watch);
     case_compress_aside(cf);

@@ -1,7 +1,11 @@
 #include "tui/import/relay.h"
 
+#include "core/base/clock.h"
+
 /* Large enough that threads seldom wake each other, and small enough to stay in a core's cache. */
 #define BATCH_SIZE (512 * KIB)
+
+#define STALL_NS (100 * NS_PER_MS)
 
 enum call_kind {
     CALL_DESCRIBE,
@@ -71,6 +75,7 @@ static bool send_batch(struct relay *relay, struct worker *worker, struct error 
 
     relay->sent = relay->filling;
     worker_start(worker, perform_sent, relay);
+    relay->sent_ns = clock_steady_ns();
     relay->filling = done;
     relay->filling.count = 0;
     arena_free(&relay->filling.texts);
@@ -203,6 +208,11 @@ bool relay_drain(struct relay *relay, struct error *err)
 
     relay->failed = false;
     return ok;
+}
+
+bool relay_is_stalled(const struct relay *relay)
+{
+    return clock_steady_ns() - relay->sent_ns >= STALL_NS;
 }
 
 void relay_stop(struct relay *relay)

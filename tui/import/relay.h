@@ -22,6 +22,7 @@ struct relay {
     struct watch *watch;
     struct worker *worker;
     struct relay_batch filling;
+    int64_t sent_ns; /* when a batch was last handed over, on the steady clock */
 
     /* These are the worker's while it runs. */
     struct relay_batch sent;
@@ -34,5 +35,8 @@ void relay_start(struct relay *relay, struct sink *target, struct watch *watch);
 
 /* Waits until all has been passed on, and tells of any failure once. Only then use the target. */
 MUST_USE bool relay_drain(struct relay *relay, struct error *err);
+
+/* Whether the target has been sent no batch for some time, as when input is slow to come. */
+bool relay_is_stalled(const struct relay *relay);
 
 void relay_stop(struct relay *relay);

@@ -228,6 +228,20 @@ static bool restore(struct catalog *catalog, const struct exchange_record *recor
     return ok;
 }
 
+bool store_yield(struct store *store, struct error *err)
+{
+    if (!relay_is_stalled(store->relay))
+        return true;
+    if (!relay_drain(store->relay, err))
+        return false;
+    if (!case_commit_due(store->cf))
+        return true;
+    if ((store->writer && !writer_flush(store->writer, err)) || !case_commit(store->cf, err))
+        return false;
+    note_commits(store);
+    return true;
+}
+
 bool store_check_conflicts(const struct store *store, struct error *err)
 {
     return store->merger.counts.conflicts == 0 || fail(err, "imported but for its conflicts");

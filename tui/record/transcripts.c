@@ -13,6 +13,7 @@
 #include "core/base/strings.h"
 #include "core/model/remark.h"
 #include "importers/tail.h"
+#include "tui/cli/command.h"
 #include "tui/record/reach.h"
 
 /* Each takes a descriptor and buffers, and the agent decides how many there are. */
@@ -414,10 +415,38 @@ bool transcripts_poll(struct transcripts *all, struct error *err)
            read_each(all, tail_poll, err);
 }
 
+/* This is no `problem`, or an agent could spoil a record to excuse the call that it held. */
+static bool remark_on_damage(const struct transcript *transcript, struct error *err)
+{
+    const struct damage *damage = tail_damage(transcript->tail);
+    struct buf fact = {0};
+    bool ok = true;
+
+    for (enum damage_kind kind = 0; ok && kind < DAMAGE_KIND_COUNT; kind++) {
+        if (!damage_loses(kind) || damage->kinds[kind].count == 0)
+            continue;
+        buf_clear(&fact);
+        damage_describe(&fact, damage, kind, transcript->path);
+        report_note("%s", buf_text(&fact));
+
+        const struct remark remark = {
+            .topic = "transcript-damage", .value = transcript->path, .text = buf_text(&fact)};
+
+        ok = fact.failed ? fail_memory(err)
+                         : writer_add_remark(transcript->all->ledger->writer, NULL, &remark, err);
+    }
+    buf_free(&fact);
+    return ok;
+}
+
 bool transcripts_finish(struct transcripts *all, struct error *err)
 {
-    return search_named(all, true, err) && check_each(all, true, err) &&
-           read_each(all, tail_poll, err) && read_each(all, tail_finish, err);
+    bool ok = search_named(all, true, err) && check_each(all, true, err) &&
+              read_each(all, tail_poll, err) && read_each(all, tail_finish, err);
+
+    for (size_t i = 0; ok && i < all->files.count; i++)
+        ok = !all->files.items[i]->tail || remark_on_damage(all->files.items[i], err);
+    return ok;
 }
 
 void transcripts_free(struct transcripts *all)
