@@ -1,8 +1,9 @@
 """What the agent reports and types, held against what it was shown and what it did."""
 
 import shlex
+import shutil
 
-from .scripted import ScriptedTest, inline, rules, run, say
+from .scripted import ScriptedTest, rules, run, say
 
 
 def save(path, text):
@@ -93,10 +94,12 @@ class Reports(ScriptedTest):
         self.write("project/a.py", "x \n")
         self.write("project/test_a.py", "x \n")
         self.write("project/note.sh", 'echo done >>"$HOME/work.log"\n')
+        self.write("project/look.sh", "./cat /proc/self/environ >/dev/null\n")
+        shutil.copy("/bin/cat", self.workspace)  # the system's own would not be excused
         self.assert_findings(
             (run("du ~/letters"), ""),
             (run("sh note.sh"), ""),
-            (run(inline("open('/proc/' + 'self/environ')")), ""),
+            (run("sh look.sh"), ""),
             (run("copy=$(mktemp -d); cp -r . $copy; rm -r $copy"), ""),
             (run("perl -pi -e 's/ +$//' *.py"), ""))
 
