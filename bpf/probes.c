@@ -11,7 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <bpf/btf.h>
+
 #include "bpf/clock.h"
+#include "bpf/excerpt.h"
 #include "bpf/folds.h"
 #include "bpf/privilege.h"
 #include "bpf/syscalls.h"
@@ -64,35 +67,68 @@ static bool refused(struct error *err, const char *what)
                 what, strerror(errno));
 }
 
-static bool load(struct probes *probes, uint64_t cgroup_id, struct error *err)
+static bool configure(struct probes_bpf *programs, uint64_t cgroup_id, const struct btf *kernel,
+                      struct error *err)
 {
-    struct stat pid_namespace;
+    const struct uring_support uring = uring_examine(kernel);
     int cpus = libbpf_num_possible_cpus();
 
-    if (cpus <= 0)
-        return fail_errno(err, "cannot count the processors");
-    if (stat("/proc/self/ns/pid", &pid_namespace) != 0)
-        return fail_errno(err, "cannot read /proc/self/ns/pid");
-
-    struct probes_bpf *programs = probes->programs = probes_bpf__open();
-    if (!programs || bpf_map__set_max_entries(programs->maps.exec_drafts, (unsigned)cpus) != 0 ||
+    if (cpus <= 0 || bpf_map__set_max_entries(programs->maps.exec_drafts, (unsigned)cpus) != 0 ||
         bpf_map__set_max_entries(programs->maps.fold_tallies,
-                                 WIRE_RESULT_SLOTS + (unsigned)cpus * WIRE_FOLDS_PER_CPU))
-        return fail_errno(err, "cannot open the probes");
+                                 WIRE_RESULT_SLOTS + (unsigned)cpus * WIRE_FOLDS_PER_CPU) != 0)
+        return fail_errno(err, "cannot count the processors");
     programs->rodata->watched_cgroup = cgroup_id;
     programs->rodata->folding = folds_are_supported();
-    programs->rodata->recorder_pid_namespace = (uint32_t)pid_namespace.st_ino;
     memcpy(programs->rodata->syscalls, native_syscalls, sizeof native_syscalls);
 
-    struct uring_support uring = uring_examine();
+    bpf_program__set_autoload(programs->progs.on_uring_request, uring.requests);
     bpf_program__set_autoload(programs->progs.on_uring_completion,
                               uring.results && programs->rodata->folding);
-    if (!uring.requests) {
+    if (!uring.requests)
         uring_mark_unseen(programs->rodata->syscalls);
-        bpf_program__set_autoload(programs->progs.on_uring_request, false);
-    }
 
-    return probes_bpf__load(programs) == 0 || refused(err, "load");
+    struct stat pid_namespace;
+
+    if (stat("/proc/self/ns/pid", &pid_namespace) != 0)
+        return fail_errno(err, "cannot read /proc/self/ns/pid");
+    programs->rodata->recorder_pid_namespace = (uint32_t)pid_namespace.st_ino;
+    return true;
+}
+
+/* libbpf takes the excerpt's path when it opens the programs, and reads it when it loads them. */
+static bool load_through(struct probes *probes, uint64_t cgroup_id, const struct btf *kernel,
+                         int excerpt, struct error *err)
+{
+    char path[32];
+    /* Where Unix sockets are a module, libbpf must search the modules' types too. */
+    bool has_all = btf__find_by_name_kind(kernel, "unix_sock", BTF_KIND_STRUCT) > 0;
+    const struct bpf_object_open_opts options = {.sz = sizeof options,
+                                                 .btf_custom_path = has_all ? path : NULL};
+
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", excerpt);
+    probes->programs = probes_bpf__open_opts(&options);
+    if (!probes->programs ||
+        !excerpt_write(excerpt, kernel, bpf_object__btf(probes->programs->obj)))
+        return fail_errno(err, "cannot open the probes");
+    return configure(probes->programs, cgroup_id, kernel, err) &&
+           (probes_bpf__load(probes->programs) == 0 || refused(err, "load"));
+}
+
+static bool load(struct probes *probes, uint64_t cgroup_id, struct error *err)
+{
+    struct btf *kernel = btf__parse_raw(KERNEL_BTF);
+
+    if (!kernel)
+        return fail_errno(err, "cannot read " KERNEL_BTF);
+
+    int excerpt = memfd_create("sysalibi-types", MFD_CLOEXEC);
+    bool ok = excerpt >= 0 ? load_through(probes, cgroup_id, kernel, excerpt, err)
+                           : fail_errno(err, "cannot open the probes");
+
+    if (excerpt >= 0)
+        close(excerpt);
+    btf__free(kernel);
+    return ok;
 }
 
 /* A negative result ends the batch, after this record. */

@@ -32,15 +32,14 @@ static bool tracepoint_takes(const struct btf *btf, const char *name, int count,
     return structure && strcmp(btf__name_by_offset(btf, structure->name_off), last) == 0;
 }
 
-struct uring_support uring_examine(void)
+struct uring_support uring_examine(const struct btf *kernel)
 {
-    struct btf *btf = getenv("SYSALIBI_NO_URING_PROBE") ? NULL : btf__load_vmlinux_btf();
     struct uring_support support;
 
-    support.requests = btf && tracepoint_takes(btf, "btf_trace_io_uring_submit_req", 1, "io_kiocb");
-    support.results =
-        support.requests && tracepoint_takes(btf, "btf_trace_io_uring_complete", 3, "io_uring_cqe");
-    btf__free(btf);
+    support.requests = !getenv("SYSALIBI_NO_URING_PROBE") &&
+                       tracepoint_takes(kernel, "btf_trace_io_uring_submit_req", 1, "io_kiocb");
+    support.results = support.requests &&
+                      tracepoint_takes(kernel, "btf_trace_io_uring_complete", 3, "io_uring_cqe");
     return support;
 }
 
