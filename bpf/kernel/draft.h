@@ -56,8 +56,7 @@ static __always_inline void mark_cut(struct draft *draft, enum wire_field field)
     draft->record.cut |= 1 << field;
 }
 
-/* Copies a text to the end, and gives its size. Older kernels leave an empty one's NUL uncounted.
- */
+/* Copies a text to the end, and gives its size. Older kernels do not count a lone NUL. */
 static __always_inline long copy_user_text(struct draft *draft, __u64 text)
 {
     long size = bpf_probe_read_user_str(draft_end(draft), WIRE_PATH_MAX, (void *)text);

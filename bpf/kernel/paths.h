@@ -11,7 +11,7 @@ enum {
     S_IFDIR = 0040000,
     S_IFCHR = 0020000,
     PROC_SUPER_MAGIC = 0x9fa0,
-    DESCRIPTOR_DIGITS_MAX = 7,
+    NUMBER_DIGITS_MAX = 7,    /* of a descriptor or a pid */
     DESCRIPTOR_NAME_MAX = 32, /* beyond where NAME starts in /proc/thread-self/fd/N/NAME */
     /* The most names that fit in a path, and some mounts to cross. */
     CLIMB_STEPS_MAX = WIRE_PATH_MAX / 2 + 64,
@@ -213,17 +213,47 @@ static __always_inline int match_prefix(const char *text, const char *prefix)
     return length;
 }
 
+static __always_inline bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* The length of "/proc/PID/fd/" if the text starts so, with the caller's own pid, or else 0. */
+static __always_inline int match_own_pid(const char *text)
+{
+    const int first = sizeof "/proc/" - 1;
+    int pid = 0;
+
+    if (!match_prefix(text, "/proc/") || !is_digit(text[first]))
+        return 0;
+
+    const struct task_struct *task = bpf_get_current_task_btf();
+    int own = own_number(task->group_leader);
+#pragma unroll
+    for (int i = first; i < first + NUMBER_DIGITS_MAX; i++) {
+        if (!is_digit(text[i]))
+            return 0;
+        pid = pid * 10 + text[i] - '0';
+
+        int rest = match_prefix(text + i + 1, "/fd/");
+        if (rest)
+            return pid == own ? i + 1 + rest : 0;
+    }
+    return 0;
+}
+
 /* How much of a name leads to the folder of the caller's own descriptors, or -1. */
 __noinline int skip_to_descriptors(int folder, __u64 name)
 {
     char start[DESCRIPTOR_NAME_MAX] = {0};
 
     bpf_probe_read_user_str(start, sizeof start, (void *)name);
-    if (start[0] >= '0' && start[0] <= '9')
+    if (is_digit(start[0]))
         return lists_own_descriptors(folder) ? 0 : -1;
     return match_prefix(start, "/proc/self/fd/")
                ?: match_prefix(start, "/proc/thread-self/fd/")
                ?: match_prefix(start, "/dev/fd/")
+               ?: match_own_pid(start)
                ?: -1;
 }
 
@@ -235,14 +265,14 @@ __noinline int skip_to_descriptors(int folder, __u64 name)
  */
 __noinline int find_descriptor_in(int folder, __u64 name, int may_be_bare)
 {
-    char rest[DESCRIPTOR_DIGITS_MAX + sizeof "/N"] = {0};
+    char rest[NUMBER_DIGITS_MAX + sizeof "/N"] = {0};
     int skipped = skip_to_descriptors(folder, name);
     int descriptor = 0;
 
     if (skipped < 0)
         return 0;
     bpf_probe_read_user_str(rest, sizeof rest, (void *)(name + skipped));
-    for (int i = 0; i < DESCRIPTOR_DIGITS_MAX && rest[i] >= '0' && rest[i] <= '9'; i++) {
+    for (int i = 0; i < NUMBER_DIGITS_MAX && is_digit(rest[i]); i++) {
         descriptor = descriptor * 10 + rest[i] - '0';
 
         int found = descriptor * DESCRIPTOR_NAME_MAX + skipped + i + 1;
@@ -265,13 +295,20 @@ static __always_inline void add_user_name(struct draft *draft, enum wire_field b
         return;
     }
 
-    __u32 found = find_descriptor_in(folder, name, draft->record.kind != WIRE_OPEN);
-    char first = '/';
+    char first;
+    if (bpf_probe_read_user(&first, sizeof first, (void *)name) != 0) {
+        mark_cut(draft, base + 1);
+        return;
+    }
+
+    __u32 found = first == '/' || is_digit(first)
+                      ? find_descriptor_in(folder, name, draft->record.kind != WIRE_OPEN)
+                      : 0;
     if (found) {
         folder = (int)(found / DESCRIPTOR_NAME_MAX);
         name += found % DESCRIPTOR_NAME_MAX;
     }
-    if (bpf_probe_read_user(&first, sizeof first, (void *)name) == 0 && first != '/')
+    if (found || first != '/')
         add_folder(draft, base, folder);
     end_field(draft, base + 1, copy_user_text(draft, name));
 }

@@ -106,3 +106,14 @@ static __always_inline struct wire_process identify(const struct task_struct *ta
         .start_ns = leader->start_boottime,
     };
 }
+
+/* The number that a task has in its own pid namespace. */
+static __always_inline int own_number(const struct task_struct *task)
+{
+    const struct pid *pid = BPF_CORE_READ(task, thread_pid);
+    __u64 level = BPF_CORE_READ(pid, level);
+    const struct upid *number = (const void *)pid + bpf_core_field_offset(pid->numbers) +
+                                level * bpf_core_type_size(struct upid);
+
+    return BPF_CORE_READ(number, nr);
+}

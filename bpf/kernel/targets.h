@@ -9,17 +9,6 @@ enum {
     PTRACE_SEIZE = 0x4206,
 };
 
-/* The number that a task has in its own pid namespace. */
-static __always_inline int own_number(const struct task_struct *task)
-{
-    const struct pid *pid = BPF_CORE_READ(task, thread_pid);
-    __u64 level = BPF_CORE_READ(pid, level);
-    const struct upid *number = (const void *)pid + bpf_core_field_offset(pid->numbers) +
-                                level * bpf_core_type_size(struct upid);
-
-    return BPF_CORE_READ(number, nr);
-}
-
 /* Runtimes signal their own threads all the time. */
 static __always_inline bool targets_itself(const struct call *call)
 {
@@ -29,7 +18,7 @@ static __always_inline bool targets_itself(const struct call *call)
     return target == own_number(task) || target == own_number(task->group_leader);
 }
 
-/* A debugger's other requests follow from one of these. */
+/* A debugger's other requests follow from one of these. A call that takes none reads as 0. */
 static __always_inline bool begins_tracing(const struct call *call)
 {
     __u64 request = argument(call, call->layout.request);

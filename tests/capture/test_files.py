@@ -45,7 +45,7 @@ folder, file = (os.open(name, os.O_PATH) for name in ("sub", "sub/file"))
 def change(start, **where):
     os.chmod(f"{start}{file}", 0o600, **where)
     os.utime(f"{start}{folder}/file", **where)
-for start in "/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/":
+for start in "/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/", f"/proc/{os.getpid()}/fd/":
     change(start)
     change("", dir_fd=os.open(start, os.O_PATH))
 os.chdir("/proc/self/fd")
@@ -55,7 +55,7 @@ os.mkdir("fd")
 os.mkdir(f"{file}", dir_fd=os.open("fd", os.O_PATH))
 """
         self.assertEqual(self.acts(self.record(*python(source))),
-                         [("chmod", "sub/file"), ("utime", "sub/file")] * 7
+                         [("chmod", "sub/file"), ("utime", "sub/file")] * 9
                          + [("mkdir", "fd"), ("mkdir", "fd/5")])
 
     def test_another_process_s_descriptor_is_not_taken_for_the_caller_s(self):
@@ -66,11 +66,12 @@ listing = os.open("/proc/self/fd", os.O_PATH)
 if os.fork() == 0:
     os.dup2(ours, theirs)
     os.chmod(str(theirs), 0o600, dir_fd=listing)
+    os.chmod(f"/proc/{os.getppid()}/fd/{theirs}", 0o600)
 else:
     os.wait()
 """
-        (change,) = (e for e in self.record(*python(source)) if e["kind"] == "chmod")
-        self.assertEqual(change["path"], f"/proc/{change['ppid']}/fd/3")
+        changes = [e for e in self.record(*python(source)) if e["kind"] == "chmod"]
+        self.assertEqual([e["path"] for e in changes], [f"/proc/{changes[0]['ppid']}/fd/3"] * 2)
 
     def test_each_system_call(self):
         expected = [
