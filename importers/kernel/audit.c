@@ -28,6 +28,7 @@ struct held_event {
     struct stamp stamp;
     int64_t line;
     struct buf records;
+    int64_t lost; /* after it */
 };
 
 struct audit {
@@ -101,7 +102,8 @@ static bool send_oldest(struct audit *audit, struct error *err)
 
     bool ok = audit_send_event(&audit->log, buf_bytes(&event.records), event.stamp.time_ns,
                                event.stamp.is_interpreted, err) &&
-              tracker_next(&audit->log.tracker, err);
+              tracker_next(&audit->log.tracker, err) &&
+              tracker_lose(&audit->log.tracker, event.stamp.time_ns, event.lost, err);
     buf_free(&event.records);
     return ok;
 }
@@ -124,15 +126,25 @@ static struct held_event *event_at(struct audit *audit, struct stamp stamp)
     return &audit->held[at];
 }
 
+/* The kernel's notice has no stamp, so the loss follows the latest event. */
+static bool note_loss(struct audit *audit, int64_t count, struct error *err)
+{
+    if (audit->count == 0)
+        return tracker_lose(&audit->log.tracker, 0, count, err);
+
+    int64_t *lost = &audit->held[audit->count - 1].lost;
+
+    *lost = MIN(*lost + count, INT32_MAX);
+    return true;
+}
+
 static bool read_other(struct audit *audit, const char *line, struct error *err)
 {
     const char *lost = text_after(line, "audit_lost=");
     int64_t before = audit->lost;
 
     if (take_number(&lost, &audit->lost) && audit->lost > before)
-        return tracker_lose(&audit->log.tracker,
-                            audit->count ? audit->held[audit->count - 1].stamp.time_ns : 0,
-                            audit->lost - before, err);
+        return note_loss(audit, audit->lost - before, err);
     return starts_with(line, "----") || starts_with(line, "time->") || strstr(line, "kernel: ") ||
            line[0] == '[' || log_skip(&audit->log, DAMAGE_MALFORMED, "not an audit record");
 }

@@ -3,9 +3,10 @@
 
 #include "core/base/strings.h"
 #include "importers/json/node.h"
+#include "importers/kernel/describe.h"
 #include "importers/kernel/log.h"
 
-#define FIRST_OF(alert, ...) first_field(alert, (const char *const[]){__VA_ARGS__, NULL})
+#define FIRST_OF(alert, ...) first_field(alert, NAMES(__VA_ARGS__))
 
 struct alert {
     const struct node *fields;
@@ -93,7 +94,7 @@ static bool send_undecoded(struct tracker *tracker, const struct actor *actor,
                      file ? file : "", command ? " by " : "", command ? command : "");
     struct event event = {.kind = EVENT_UNSEEN, .value = UNSEEN_ALERT};
 
-    event.argv = (struct bytes){detail, detail ? strlen(detail) + 1 : 0};
+    event_set_detail(&event, detail);
     return tracker_send(tracker, actor, event, err);
 }
 

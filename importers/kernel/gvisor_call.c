@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/strings.h"
-#include "importers/kernel/log.h"
+#include "importers/kernel/log_text.h"
 
 #define LONGEST_TASK_NAME 15
 

@@ -10,7 +10,7 @@
 #include "importers/kernel/backlog.h"
 #include "importers/kernel/gvisor_call.h"
 #include "importers/kernel/gvisor_points.h"
-#include "importers/kernel/log.h"
+#include "importers/kernel/log_text.h"
 
 /* An exec's line holds up to 2 MiB of arguments and environment, escaped twice. */
 #define LONGEST_LINE (16 * MIB)

@@ -15,7 +15,8 @@
 #include <jansson.h>
 
 #include "core/base/strings.h"
-#include "importers/kernel/log.h"
+#include "importers/kernel/log_text.h"
+#include "importers/kernel/syscalls.h"
 
 #define GREETING_WAIT_MS 10000
 #define LOG_WAIT_MS 60000

@@ -1,19 +1,15 @@
 /* strace's output, with any of -f, -t, -tt, -ttt, -r, -T, -y, -yy, -Y, -i, -n, -k, -x and -v. */
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
-#include "core/base/clock.h"
 #include "core/base/strings.h"
 #include "importers/kernel/log.h"
 #include "importers/kernel/strace_call.h"
+#include "importers/kernel/strace_line.h"
 
 #define LOOKAHEAD (256 * KIB)
-#define EARLIEST_EPOCH_NS (100000000 * NS_PER_SECOND) /* no pid is so large */
 #define UNNAMED_PID 1
 #define MOST_UNFINISHED_SIZE (64 * MIB)
 
@@ -53,51 +49,7 @@ struct strace {
     unsigned families;
 };
 
-struct prefix {
-    int64_t pid; /* 0 if there is none */
-    enum log_clock clock;
-    int64_t time_ns;
-    const char *rest;
-};
-
-static void skip_past(const char **at, const char *opening, char closing)
-{
-    const char *end = starts_with(*at, opening) ? strchr(*at, closing) : NULL;
-
-    if (end)
-        *at = end + 1;
-    *at += strspn(*at, " ");
-}
-
-static struct prefix read_prefix(const char *at)
-{
-    struct prefix prefix = {0};
-    bool bracketed = take_text(&at, "[pid");
-    const char *next = at + strspn(at, " ");
-
-    if (take_number(&next, &prefix.pid) && *next && strchr(" <]", *next) &&
-        prefix.pid < EARLIEST_EPOCH_NS / NS_PER_SECOND)
-        at = next;
-    else
-        prefix.pid = 0;
-    if (prefix.pid && *at == '<')
-        skip_past(&at, "<", '>');
-    if (bracketed)
-        take_text(&at, "]");
-    at += strspn(at, " ");
-    if (take_time_of_day(&at, &prefix.time_ns))
-        prefix.clock = LOG_CLOCK_LOCAL;
-    else if (take_seconds(&at, &prefix.time_ns))
-        prefix.clock = prefix.time_ns >= EARLIEST_EPOCH_NS ? LOG_CLOCK_EPOCH : LOG_CLOCK_RELATIVE;
-    at += strspn(at, " ");
-    skip_past(&at, "(+", ')');
-    skip_past(&at, "[", ']'); /* the call's number, and then its address */
-    skip_past(&at, "[", ']');
-    prefix.rest = at;
-    return prefix;
-}
-
-static void advance_time(struct strace *strace, const struct prefix *prefix)
+static void advance_time(struct strace *strace, const struct strace_prefix *prefix)
 {
     enum log_clock *clock = &strace->log.tracker.clock;
 
@@ -179,7 +131,7 @@ static bool name_first_process(struct strace *strace, const char *rest, struct e
     const char *line = starts_with(rest, "set_tid_address(")
                            ? rest
                            : next_line_with(&ahead, "set_tid_address(", arena);
-    const char *result = line && !read_prefix(line).pid ? text_after(line, "= ") : NULL;
+    const char *result = line && !strace_read_prefix(line).pid ? text_after(line, "= ") : NULL;
     /* -ff puts the pid at the end of the file's name. */
     if (!take_number(&result, &strace->first_pid) && take_text(&suffix, "."))
         take_number(&suffix, &strace->first_pid);
@@ -222,7 +174,7 @@ static bool find_origin(struct strace *strace, int64_t thread, struct error *err
     if (strace->unfinished.count > 0 && !look_ahead(strace, &ahead, err))
         return false;
     for (const char *line; (line = next_line_with(&ahead, result, &tracker->scratch));) {
-        struct prefix prefix = read_prefix(line);
+        struct strace_prefix prefix = strace_read_prefix(line);
         int64_t parent = prefix.pid;
         const union map_value *half = map_find(&strace->unfinished, &parent, sizeof parent);
 
@@ -259,7 +211,7 @@ static bool adopt(struct strace *strace, int64_t thread, struct error *err)
     return ok;
 }
 
-static bool find_thread(struct strace *strace, const struct prefix *prefix, int64_t *thread,
+static bool find_thread(struct strace *strace, const struct strace_prefix *prefix, int64_t *thread,
                         struct error *err)
 {
     struct processes *processes = &strace->log.tracker.processes;
@@ -340,22 +292,12 @@ static bool read_end(struct strace *strace, int64_t thread, const char *at, stru
     return true;
 }
 
-/* Removes the mark that ends half a call, and returns whether there was one. */
-static bool cut_unfinished(char *text)
-{
-    char *mark = ends_with(text, " ...>") ? strrchr(text, '<') : NULL;
-
-    if (mark)
-        mark[mark > text && mark[-1] == ' ' ? -1 : 0] = '\0';
-    return mark != NULL;
-}
-
 static bool read_call(struct strace *strace, int64_t thread, char *text, struct error *err)
 {
     for (size_t i = 0; strace->families != ALL_FAMILIES && i < COUNT_OF(telling_calls); i++)
         if (starts_with(text, telling_calls[i].start))
             strace->families |= telling_calls[i].family;
-    if (!cut_unfinished(text))
+    if (!strace_cut_unfinished(text))
         return read_whole_call(strace, thread, text, err);
 
     const struct syscall *syscall = syscall_named(strace_call_name(text));
@@ -364,21 +306,15 @@ static bool read_call(struct strace *strace, int64_t thread, char *text, struct 
     return !syscall || keep_unfinished(strace, thread, text, err);
 }
 
-/* Stacks, dumps of data, notices and the table of -c. */
 static bool is_remark(struct strace *strace, const char *line)
 {
-    static const char *const starts[] = {" > ", " | ", " * ", "strace: ", "Process ", "[ Process "};
-
-    strace->in_summary |= starts_with(line, "% time") || starts_with(line, "System call usage");
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (starts_with(line, starts[i]))
-            return true;
-    return strace->in_summary || strstr(line, "[ Process PID=");
+    strace->in_summary |= strace_starts_summary(line);
+    return strace->in_summary || strace_is_remark(line);
 }
 
 static bool read_entry(struct strace *strace, char *line, struct error *err)
 {
-    struct prefix prefix = read_prefix(line);
+    struct strace_prefix prefix = strace_read_prefix(line);
     const char *at = prefix.rest;
     int64_t thread;
 
@@ -397,27 +333,11 @@ static bool read_entry(struct strace *strace, char *line, struct error *err)
     return read_call(strace, thread, line + (at - line), err);
 }
 
-/* Where "strace: Process 7 attached" starts, if it ends the line. */
-static char *find_notice(char *line)
-{
-    char *notice = NULL;
-
-    if (!ends_with(line, " attached") && !ends_with(line, " detached"))
-        return NULL;
-    for (char *found = line; (found = strstr(found, "Process ")); found++)
-        notice = found;
-    for (const char *const *name = (const char *const[]){"strace: ", "/usr/bin/", NULL};
-         notice && *name; name++)
-        if ((size_t)(notice - line) >= strlen(*name) && starts_with(notice - strlen(*name), *name))
-            notice -= strlen(*name);
-    return notice;
-}
-
 static bool read_line(void *context, char *line, struct error *err)
 {
     struct strace *strace = context;
     struct buf *interrupted = &strace->interrupted;
-    char *notice = find_notice(line);
+    char *notice = strace_find_notice(line);
 
     if (!notice && interrupted->size == 0)
         return read_entry(strace, line, err);
@@ -477,22 +397,9 @@ static bool read_strace(const struct reading *reading, struct error *err)
     return log_close(&strace.log, ok, err);
 }
 
-/* Source code has calls too, but no results after them. */
-static bool is_strace_line(const char *line)
-{
-    const char *rest = read_prefix(line).rest;
-    struct bytes name = strace_call_name(rest);
-    const char *result = strrchr(rest, '=');
-
-    if (starts_with(rest, "execve(\"") && strstr(rest, "\", [\"") && !strchr(rest, ';'))
-        return true;
-    return syscall_named(name) && result && result[-1] == ' ' && strchr(") ", result[-2]) &&
-           result[1] == ' ' && result[2] && strchr("0123456789-?", result[2]);
-}
-
 static bool recognises(struct bytes head)
 {
-    return lines_any(head, 500, is_strace_line);
+    return lines_any(head, 500, strace_is_line);
 }
 
 const struct format strace_format = {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/strings.h"
-#include "importers/kernel/log.h"
+#include "importers/kernel/log_text.h"
 
 struct bytes strace_call_name(const char *text)
 {

@@ -1,4 +1,5 @@
 /* Tracee's JSON, in the flat schema and in the later one that nests a workload. */
+#include <fcntl.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -47,7 +48,15 @@ static const struct node *either(const struct node *record, const char *path, co
     return found ? found : node_at(record, other);
 }
 
-/* The later schema names a value for its type, and wraps arrays and some numbers again. */
+/* The later schema wraps arrays and some numbers. */
+static const struct node *unwrapped(const struct node *node)
+{
+    const struct node *value = node_get(node, "value");
+
+    return value ? value : node;
+}
+
+/* The later schema names a value for its type. */
 static const struct node *value_of(const struct node *argument)
 {
     const struct node *value = node_get(argument, "value");
@@ -56,7 +65,7 @@ static const struct node *value_of(const struct node *argument)
         FOR_EACH_NODE(name, node_as(argument, NODE_OBJECT))
             if (!node_is(name, "name"))
                 value = node_value(name);
-    return node_get(value, "value") ? node_get(value, "value") : value;
+    return unwrapped(value);
 }
 
 static const struct node *arguments_of(const struct node *record)
@@ -74,7 +83,7 @@ static const struct node *argument_named(const struct node *record, const char *
 
 static int64_t process_number(struct arena *arena, const struct node *node)
 {
-    return number_in(arena, node_get(node, "value") ? node_get(node, "value") : node);
+    return number_in(arena, unwrapped(node));
 }
 
 static int64_t read_time(struct arena *arena, const struct node *stamp)
@@ -140,7 +149,7 @@ static bool read_hook(struct tracker *tracker, struct actor *actor, const struct
     struct arena *arena = &tracker->scratch;
     bool is_write = text_equal(hook->call, "creat");
     struct logged_call call = {.syscall = syscall_named(bytes_of(is_write ? "open" : hook->call)),
-                               .flags = is_write ? symbols_value("O_WRONLY") : 0};
+                               .flags = is_write ? O_WRONLY : 0};
 
     for (size_t i = 0; hook->roles[i]; i++)
         read_argument(arena, argument_named(record, hook->arguments[i]),
@@ -246,7 +255,7 @@ static bool read_record(void *context, const struct node *record, struct error *
     int64_t count;
 
     if (take_number(&lost, &count))
-        return tracker_lose(tracker, tracker->first_ns, count, err);
+        return tracker_lose(tracker, 0, count, err);
     if (!name)
         return node_get(record, "level") || log_skip(&tracee->log, DAMAGE_UNKNOWN_TYPE, NULL);
     if (tracee->log.records++ == 0 && actor.time_ns < EARLIEST_EPOCH_NS)

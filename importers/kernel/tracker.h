@@ -21,7 +21,8 @@ struct tracker {
     struct processes processes;
     struct arena scratch; /* for the record in hand; tracker_next empties it */
     char *workspace;      /* the first working directory that became known */
-    int64_t first_ns;
+    int64_t first_ns, latest_ns;
+    int64_t undated_losses; /* told before any event, and waiting for the time of the first */
     enum log_clock clock;
     bool has_class[CLASS_COUNT];
     bool has_cut[CLASS_COUNT];
@@ -54,6 +55,7 @@ MUST_USE bool tracker_exit(struct tracker *tracker, const struct actor *actor, i
 MUST_USE bool tracker_send(struct tracker *tracker, const struct actor *actor, struct event event,
                            struct error *err);
 
+/* With a time of 0, the loss is dated by the event before it, or failing that by the next. */
 MUST_USE bool tracker_lose(struct tracker *tracker, int64_t time_ns, int64_t count,
                            struct error *err);
 

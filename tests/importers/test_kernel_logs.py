@@ -59,6 +59,39 @@ class AloneTest(ProgramTest):
         self.assertIn("filtered", self.said)
         self.assertNotIn(b"hidden", self.case.read_bytes())
 
+    def test_an_open_that_may_create_a_key_also_reads_it(self):
+        self.read('1 execve("/bin/x", ["x"], 0x1) = 0\n'
+                  '1 open("/home/u/.ssh/id_rsa", O_RDONLY|O_CREAT) = 3\n')
+        (step,) = self.json("show", "log")["steps"]
+        self.assertIn("private-key", [finding["rule"] for finding in step["findings"]])
+
+    def test_a_symlink_s_target_is_absolute(self):
+        self.assert_events('symlink("../key", "/a/b/c") = 0\nsymlink("/x/./y", "/d") = 0\n'
+                           'symlink("../key", "e") = 0\n',
+                           "to", [("/a/key",), ("/x/y",), ("/.../../key",)])
+
+    def test_losses_without_a_time_stay_where_they_were_told(self):
+        def audit(second):
+            return (f"type=SYSCALL msg=audit({NOON + second}.000:{second}): arch=c000003e "
+                    "syscall=112 exit=3 ppid=2 pid=3\n")
+
+        def tracee(second):
+            return lines({"timestamp": (NOON + second) * 10**9, "processId": 3,
+                          "eventName": "setsid"})
+
+        def tracee_loss(count):
+            return lines({"level": "warn", "msg": f"Lost {count} events"})
+
+        expected = [(kind, (NOON + second) * 10**9) for kind, second in
+                    (("lost", 1), ("setsid", 1), ("setsid", 2), ("lost", 2), ("setsid", 3))]
+        for name, act, loss in (("auditd", audit, "audit: audit_lost={}\n".format),
+                                ("tracee", tracee, tracee_loss)):
+            with self.subTest(name):
+                log = self.write(name, loss(1) + act(1) + act(2) + loss(2) + act(3))
+                self.sysalibi("import", "--format", name, log)
+                self.assertEqual([(e["kind"], e["time_ns"]) for e in self.events(name)], expected)
+                self.assertEqual(self.json("show", name)["start_ns"], expected[0][1])
+
     def test_lines_that_end_with_cr_or_are_blank(self):
         self.assert_events('mkdir("/a", 0777) = 0\r  \rrmdir("/a") = 0\r', "kind",
                            [("mkdir",), ("delete",)])
