@@ -97,7 +97,7 @@ static bool receive_existing(struct capture *capture, size_t count, struct error
     for (size_t i = 0; i < count; i++) {
         if (TEMP_FAILURE_RETRY(recv(capture->control, &member, sizeof member, 0)) != sizeof member)
             return fail(err, "the privileged helper ended unexpectedly");
-        if (!existing_add(&capture->existing, &member, capture->decoder.clock_offset_ns, err))
+        if (!existing_add(&capture->existing, &member, &capture->decoder, err))
             return false;
     }
     return true;
@@ -135,7 +135,8 @@ struct capture *capture_start_with(const struct scope *target, struct capture_ex
     capture->policy = extras.policy;
     capture->decoder.handle = hand_over;
     capture->decoder.context = capture;
-    capture->decoder.clock_offset_ns = clock_wall_ns() - clock_boot_ns();
+    capture->decoder.clock_offset_ns = clock_boot_to_wall_ns();
+    capture->decoder.awaits_command = !target;
     capture->existing.time_ns = clock_wall_ns();
 
     if ((!extras.policy || probes_check(err)) && guard_prepare(extras.policy, err) &&

@@ -4,11 +4,13 @@
 #include <inttypes.h>
 
 #include "core/base/files.h"
+#include "core/base/strings.h"
 
 bool control_path(char path[PATH_MAX], const char *folder, const char *name)
 {
-    if (snprintf(path, PATH_MAX, "%s%s%s", folder, *name && *name != '/' ? "/" : "", name) <
-        PATH_MAX)
+    bool needs_slash = *name && *name != '/' && !ends_with(folder, "/");
+
+    if (snprintf(path, PATH_MAX, "%s%s%s", folder, needs_slash ? "/" : "", name) < PATH_MAX)
         return true;
     errno = ENAMETOOLONG;
     return false;

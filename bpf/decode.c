@@ -62,7 +62,7 @@ static int64_t wall_time(const struct decoder *decoder, uint64_t time_ns)
     return (int64_t)(time_ns + (uint64_t)decoder->clock_offset_ns);
 }
 
-static struct process_id process_of(const struct decoder *decoder, struct wire_process process)
+struct process_id decode_process(const struct decoder *decoder, struct wire_process process)
 {
     if (process.pid == 0)
         return (struct process_id){0};
@@ -110,8 +110,8 @@ static bool hand_over_event(struct decoder *decoder, const struct record *record
         .kind = decoders[head->kind].kind,
         .flags = (head->cut ? EVENT_CUT : 0) | hook_flags(head->hooked),
         .error = interrupted ? EINTR : head->error,
-        .process = process_of(decoder, head->process),
-        .parent = process_of(decoder, head->parent),
+        .process = decode_process(decoder, head->process),
+        .parent = decode_process(decoder, head->parent),
     };
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -10,17 +10,17 @@
 /* Borrows the event for the call. */
 typedef bool event_handler(void *context, const struct event *event, struct error *err);
 
-/* Set the first three members and zero the rest. */
+/* Set the first four members and zero the rest. */
 struct decoder {
     event_handler *handle;
     void *context;
     int64_t clock_offset_ns; /* added to the records' times to give wall-clock ones */
+    bool awaits_command;     /* until an exec succeeds, those that fail are the recorder's own */
 
     int64_t latest_ns;
     uint64_t lost;
     uint64_t numbered; /* records of the kernel's that have come, or were found missing */
     struct beats beats;
-    bool has_program; /* an exec has succeeded */
     struct buf path, named, to, data, address;
     struct map host_names; /* by address, from DNS answers */
     struct sends sends;
@@ -37,5 +37,8 @@ MUST_USE bool decode_records(struct decoder *decoder, struct bytes stream, size_
 
 /* Hands over a gap from the last record until now, which is on the events' clock. */
 MUST_USE bool decode_silence(struct decoder *decoder, int64_t now_ns, struct error *err);
+
+/* As events name it. */
+struct process_id decode_process(const struct decoder *decoder, struct wire_process process);
 
 void decoder_free(struct decoder *decoder);

@@ -1,6 +1,7 @@
 /*
  * An excerpt of the kernel's types. libbpf goes through all of them, over 100,000, for each
- * structure that the programs read. Given only those with the right names, it loads them far sooner.
+ * structure that the programs read. Given only those with the right names, it loads them far
+ * sooner.
  */
 #pragma once
 

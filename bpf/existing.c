@@ -100,22 +100,16 @@ static bool add_open_files(struct existing *existing, int process, struct event 
     return ok;
 }
 
-static struct process_id identity(struct wire_process process, int64_t clock_offset_ns)
-{
-    return (struct process_id){(int64_t)process.pid,
-                               process.pid ? (int64_t)process.start_ns + clock_offset_ns : 0};
-}
-
 bool existing_add(struct existing *existing, const struct wire_member *member,
-                  int64_t clock_offset_ns, struct error *err)
+                  const struct decoder *decoder, struct error *err)
 {
     const struct event event = {
         .time_ns = existing->time_ns,
         .last_ns = existing->time_ns,
         .count = 1,
         .flags = EVENT_PREEXISTING,
-        .process = identity(member->process, clock_offset_ns),
-        .parent = identity(member->parent, clock_offset_ns),
+        .process = decode_process(decoder, member->process),
+        .parent = decode_process(decoder, member->parent),
     };
     char folder[32];
 

@@ -18,6 +18,6 @@ struct existing {
  * EVENT_PREEXISTING. What /proc withholds is marked as cut. No path of the process's is opened.
  */
 MUST_USE bool existing_add(struct existing *existing, const struct wire_member *member,
-                           int64_t clock_offset_ns, struct error *err);
+                           const struct decoder *decoder, struct error *err);
 
 void existing_free(struct existing *existing);

@@ -1,16 +1,17 @@
 #include "bpf/folds.h"
 
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/utsname.h>
+
+#include "bpf/kernel_state.h"
 
 /* The x86-64 compiler for BPF learned compare-and-swap in 5.12, and that of arm64 in 5.18. */
 bool folds_are_supported(void)
 {
-    struct utsname system;
-
-    return uname(&system) == 0 &&
-           (strcmp(system.machine, "x86_64") == 0 || strverscmp(system.release, "5.18") >= 0);
+#ifdef __x86_64__
+    return true;
+#else
+    return kernel_is_at_least("5.18");
+#endif
 }
 
 bool folds_open(struct folds *folds, int array, size_t count, struct error *err)

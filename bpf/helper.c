@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -27,6 +28,8 @@ enum {
     /* Children often end just after their parent, and should be seen to. */
     STRAGGLER_GRACE_MS = 250,
     STRAGGLER_PAUSE_MS = 5,
+    /* Where that is allowed. A flood fills the kernel's buffer in a tenth of a second. */
+    SERVING_NICENESS = -10,
 };
 
 struct helper {
@@ -160,16 +163,20 @@ static bool pass_on(struct helper *helper, struct error *err)
            fail_errno(err, "cannot pass on the kernel's records");
 }
 
-/* Passes on what the buffer holds now: one batch, since busy processes could keep it filled. */
+/* Passes on all that the buffer holds now. Busy processes could keep it from ever being empty. */
 static bool catch_up(struct helper *helper, struct error *err)
 {
     struct pollfd room = {.fd = helper->records, .events = POLLOUT};
+    uint64_t end = probes_ring_end(helper->probes);
 
     probes_drain(helper->probes);
     while (pass_on(helper, err)) {
-        if (spool_is_empty(helper->spool))
+        if (!spool_is_empty(helper->spool))
+            poll(&room, 1, -1);
+        else if (probes_have_drained(helper->probes, end))
             return true;
-        poll(&room, 1, -1);
+        else
+            probes_drain(helper->probes);
     }
     return false;
 }
@@ -272,6 +279,7 @@ static void start_tapper(const struct helper *helper, int socket)
         .socket = socket,
         .standings = probes_standings(helper->probes),
         .cgroup = helper->scope.cgroup,
+        .pid_namespace = probes_share(helper->probes).pid_namespace,
         .running = &helper->census,
     });
     close(socket);
@@ -286,6 +294,7 @@ void helper_run(const struct scope *target, int control, int records, struct cap
     if (set_up(&helper, target, &reply.error)) {
         if (extras.tls >= 0)
             start_tapper(&helper, extras.tls);
+        setpriority(PRIO_PROCESS, 0, SERVING_NICENESS);
         announce(&helper);
         reply.ok = serve(&helper, &reply.error);
         if (helper.cgroup) /* a hold must not outlast the recorder */

@@ -53,6 +53,13 @@ struct kernel_state kernel_state_now(void)
     return state;
 }
 
+bool kernel_is_at_least(const char *release)
+{
+    struct utsname system;
+
+    return uname(&system) == 0 && strverscmp(system.release, release) >= 0;
+}
+
 bool kernel_state_equal(const struct kernel_state *a, const struct kernel_state *b)
 {
     return a->taint == b->taint && strcmp(a->release, b->release) == 0 &&

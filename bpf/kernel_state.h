@@ -13,6 +13,9 @@ struct kernel_state {
 
 struct kernel_state kernel_state_now(void);
 
+/* Whether the running kernel is this release, such as "5.18", or a later one. */
+bool kernel_is_at_least(const char *release);
+
 bool kernel_state_equal(const struct kernel_state *a, const struct kernel_state *b);
 
 /* Appends, for example, "Linux 6.1.0, tainted (O: out-of-tree module), lockdown none". */

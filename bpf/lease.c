@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "bpf/cgroup.h"
+#include "bpf/controls.h"
 #include "core/base/strings.h"
 
 #define NAME_TEMPLATE CGROUP_PREFIX "XXXXXX"
@@ -40,10 +41,13 @@ static bool is_deserted(int cgroup)
 {
     char text[128] = {0};
     int events = openat(cgroup, "cgroup.events", O_RDONLY | O_CLOEXEC);
+
+    if (events < 0)
+        return false;
+
     bool deserted = read(events, text, sizeof text - 1) > 0 && strstr(text, "populated 0");
 
-    if (events >= 0)
-        close(events);
+    close(events);
     return deserted;
 }
 
@@ -73,14 +77,6 @@ static void clear_if_abandoned(char *folder)
     close(cgroup);
 }
 
-static bool name_within(char folder[PATH_MAX], const char *parent, const char *name)
-{
-    const char *slash = ends_with(parent, "/") ? "" : "/";
-
-    errno = ENAMETOOLONG;
-    return snprintf(folder, PATH_MAX, "%s%s%s", parent, slash, name) < PATH_MAX;
-}
-
 static void clear_leftovers(const char *parent)
 {
     DIR *listing = opendir(parent);
@@ -91,7 +87,7 @@ static void clear_leftovers(const char *parent)
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
         if (starts_with(entry->d_name, CGROUP_PREFIX) &&
             strlen(entry->d_name) == strlen(NAME_TEMPLATE) &&
-            name_within(folder, parent, entry->d_name))
+            control_path(folder, parent, entry->d_name))
             clear_if_abandoned(folder);
     }
     closedir(listing);
@@ -118,7 +114,7 @@ int lease_cgroup(const char *parent, char folder[PATH_MAX])
 {
     clear_leftovers(parent);
 
-    bool is_made = name_within(folder, parent, NAME_TEMPLATE) && mkdtemp(folder);
+    bool is_made = control_path(folder, parent, NAME_TEMPLATE) && mkdtemp(folder);
     int lease = is_made ? take_lease(folder) : -1;
 
     if (lease < 0)

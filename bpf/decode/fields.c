@@ -5,9 +5,6 @@
 #include "bpf/decode/record.h"
 #include "core/base/strings.h"
 
-/* Stands for the start of a path when that is not known. */
-#define UNKNOWN_FOLDER "/..."
-
 static bool is_cut(const struct record *record, enum wire_field field)
 {
     return record->head.cut & 1 << field;
@@ -19,7 +16,7 @@ static void add_walk(struct buf *out, const struct record *record, enum wire_fie
     struct bytes walk = record->fields[field];
 
     if (is_cut(record, field))
-        buf_add_text(out, UNKNOWN_FOLDER);
+        buf_add_text(out, UNKNOWN_START);
     while (walk.size > 0) {
         const char *previous_end = memrchr(walk.data, '\0', walk.size - 1);
         const char *name = previous_end ? previous_end + 1 : walk.data;

@@ -5,6 +5,7 @@
 
 #include "bpf/decode/record.h"
 #include "core/base/strings.h"
+#include "core/model/opening.h"
 
 void decode_named(struct decoder *decoder, const struct record *record, struct event *event)
 {
@@ -14,18 +15,8 @@ void decode_named(struct decoder *decoder, const struct record *record, struct e
 void decode_open(struct decoder *decoder, const struct record *record, struct event *event)
 {
     unsigned flags = record->head.value;
-    unsigned mode = flags & O_ACCMODE;
 
-    /* Creating and truncating change a file whatever the access mode. */
-    event->kind = mode != O_RDONLY || flags & (O_CREAT | O_TRUNC) ? EVENT_WRITE : EVENT_READ;
-    if (event->kind == EVENT_WRITE && mode != O_WRONLY)
-        event->flags |= EVENT_ALSO_READ;
-    if (flags & O_CREAT)
-        event->flags |= EVENT_CREATE;
-    if (flags & O_TRUNC)
-        event->flags |= EVENT_TRUNCATES;
-    if (flags & O_APPEND)
-        event->flags |= EVENT_APPEND;
+    event_set_opening(event, flags);
     if (event->error && !record->head.hooked ? flags & O_DIRECTORY : record->head.is_folder)
         event->flags |= EVENT_DIRECTORY;
     decode_paths(decoder, record, !event->error, event);

@@ -56,8 +56,9 @@ void decode_exec(struct decoder *decoder, const struct record *record, struct ev
     struct bytes argv = record->fields[FIELD_DATA];
 
     /* Until the command starts, a failure is the recorder's own search along $PATH. */
-    decoder->has_program |= !event->error;
-    if (!decoder->has_program) {
+    if (!event->error)
+        decoder->awaits_command = false;
+    if (decoder->awaits_command) {
         event->kind = 0;
         return;
     }

@@ -234,7 +234,8 @@ static bool read_kernel(struct receiver *receiver, struct body *body, int64_t no
     const char *release = take_text(body, sizeof state.release);
     const char *lockdown = take_text(body, sizeof state.lockdown);
 
-    (void)now_ns, (void)err;
+    (void)now_ns;
+    (void)err;
     body->is_bad |= !release || !lockdown;
     if (!release || !lockdown)
         return true;

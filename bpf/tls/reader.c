@@ -56,7 +56,7 @@ bool tls_reader_start(struct tls_reader *reader, struct error *err)
 {
     bool got;
 
-    reader->clock_offset_ns = clock_wall_ns() - clock_boot_ns();
+    reader->clock_offset_ns = clock_boot_to_wall_ns();
     return receive(reader, 0, &got, err);
 }
 

@@ -19,8 +19,7 @@ struct tls_reader {
     struct buf inbox;
 };
 
-/* These fail only if the handler does, or memory runs out. A tapper that dies sends no TLS_ENDED.
- */
+/* These fail only if the handler or memory does. A tapper that dies sends no TLS_ENDED. */
 
 /* Waits for TLS_READY. */
 MUST_USE bool tls_reader_start(struct tls_reader *reader, struct error *err);

@@ -10,7 +10,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -76,10 +75,10 @@ static int take_record(void *context, void *data, size_t reserved)
     return tapper->outbox.size >= OUTBOX_LIMIT ? -EAGAIN : 0;
 }
 
-static void configure(struct taps_bpf *programs, uint64_t cgroup, ino_t pid_namespace)
+static void configure(struct taps_bpf *programs, const struct tapper_plan *plan)
 {
-    programs->rodata->watched_cgroup = cgroup;
-    programs->rodata->recorder_pid_namespace = (uint32_t)pid_namespace;
+    programs->rodata->watched_cgroup = plan->cgroup;
+    programs->rodata->recorder_pid_namespace = plan->pid_namespace;
     programs->rodata->numbers.mmap = SYS_mmap;
     programs->rodata->numbers.socket = SYS_socket;
     programs->rodata->numbers.write = SYS_write;
@@ -108,20 +107,16 @@ static void prepare_taps(struct tapper *tapper)
 
 static bool load(struct tapper *tapper, const struct tapper_plan *plan, struct error *err)
 {
-    struct stat pid_namespace;
-
     if (!privilege_has(CAP_SYS_ADMIN))
         return fail(err, "uprobes need CAP_SYS_ADMIN: run it with sudo");
     if (access("/sys/bus/event_source/devices/uprobe/type", R_OK) != 0)
         return fail(err, "this kernel has no uprobes (CONFIG_UPROBE_EVENTS)");
-    if (stat("/proc/self/ns/pid", &pid_namespace) != 0)
-        return fail_errno(err, "cannot read /proc/self/ns/pid");
 
     struct taps_bpf *programs = tapper->programs = taps_bpf__open();
 
     if (!programs || bpf_map__reuse_fd(programs->maps.standings, plan->standings) != 0)
         return fail_errno(err, "cannot open the TLS probes");
-    configure(programs, plan->cgroup, pid_namespace.st_ino);
+    configure(programs, plan);
     prepare_taps(tapper);
     /* This attaches the tracepoints alone: the uprobes' sections name no file. */
     if (taps_bpf__load(programs) != 0 || taps_bpf__attach(programs) != 0)

@@ -10,6 +10,7 @@ struct tapper_plan {
     int socket;    /* a stream, for struct tls_record; it finishes when that is shut down */
     int standings; /* the main probes' table of watched processes */
     uint64_t cgroup;
+    uint32_t pid_namespace;
     const struct census *running;
 };
 

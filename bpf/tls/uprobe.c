@@ -5,12 +5,12 @@
 #include "bpf/tls/uprobe.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <bpf/libbpf.h>
+
+#include "bpf/kernel_state.h"
 
 /* From the kernel's linux/bpf.h, which Debian 12 has too old a copy of. */
 enum {
@@ -26,15 +26,7 @@ struct multi_link_request {
 
 static bool has_multi_links(void)
 {
-    struct utsname system;
-    char *rest;
-
-    if (uname(&system) != 0)
-        return false;
-
-    long major = strtol(system.release, &rest, 10);
-
-    return major > 6 || (major == 6 && *rest == '.' && strtol(rest + 1, NULL, 10) >= 10);
+    return kernel_is_at_least("6.10");
 }
 
 void uprobe_prepare(struct bpf_program *program)
