@@ -1,10 +1,11 @@
-"""Breaks parts of a recording that a test started. Everything is found through its helper."""
+"""Looks into and breaks a recording that a test started. All is found through its helper."""
 
 import contextlib
 import ctypes
 import mmap
 import os
 import platform
+import select
 import signal
 import struct
 from pathlib import Path
@@ -15,8 +16,10 @@ from harness.capture import process_state
 LIBC = ctypes.CDLL(None, use_errno=True)
 LIBC.ptrace.argtypes = [ctypes.c_long, ctypes.c_long, ctypes.c_void_p, ctypes.c_void_p]
 
+SYS_BPF = {"x86_64": 321, "aarch64": 280}[platform.machine()]
+
 # These numbers and registers are those of x86-64.
-SYS_CLOSE, SYS_BPF = 3, 321
+SYS_CLOSE = 3
 RAX, RDI, ORIG_RAX, RIP, REGISTERS = 10, 14, 15, 16, 27
 SYSCALL_SIZE = 2
 PTRACE_GETREGS, PTRACE_SETREGS, PTRACE_ATTACH, PTRACE_DETACH, PTRACE_SYSCALL = 12, 13, 16, 17, 24
@@ -71,6 +74,12 @@ def open_map(helper, name):
     (number,) = {info["map_id"] for _, info in descriptors(helper)
                  if "map_id" in info and is_named(MAP_GET_FD_BY_ID, info["map_id"], name)}
     return opened(MAP_GET_FD_BY_ID, number)
+
+
+def await_drained(reader, name):
+    """Until a process has dealt with every record that is in its ring of that name."""
+    with open_map(reader, name) as ring:
+        harness.wait_for(lambda: not select.select([ring], [], [], 0)[0], f"{name} to be drained")
 
 
 def empty_filter(helper):

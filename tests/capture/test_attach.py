@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from harness import PROGRAM, unavailable, wait_for
-from harness.capture import CaptureTest, cgroup_folder, python, require_root
+from harness.capture import CaptureTest, cgroup_folder, facts_of, python, require_root
 from screen import logs
 
 SHELL = ("sh", "-c", 'sleep 600 & echo $!; while read -r line; do eval "$line"; done; kill $!')
@@ -47,7 +47,9 @@ class AttachTest(CaptureTest):
     def start_shell(self):
         """Returns a shell that runs each line that it is told, and the pid of its child."""
         shell = self.start(*SHELL)
-        return shell, int(shell.stdout.readline())
+        child = int(shell.stdout.readline())
+        wait_for(lambda: "(sleep) S" in facts_of(child, "stat"), "its child to be done starting")
+        return shell, child
 
     def tell(self, shell, line):
         print(f"{line}; echo", file=shell.stdin, flush=True)
@@ -108,6 +110,13 @@ class Attaching(AttachTest):
         self.assertEqual({act[1] for act in self.acts(events)}, {"during"})
         self.assertIn(shell.pid, [e["pid"] for e in events if e["kind"] == "exit"])
         self.assertIn("what came before is unrecorded", self.sysalibi("show", "run").stdout)
+
+    def test_an_exec_that_fails_before_any_has_succeeded(self):
+        shell, _ = self.start_shell()
+        recorder = self.attach("--pid", shell.pid)
+        self.tell(shell, "./absent 2>&-")
+        shell.stdin.close()
+        self.assertEqual(self.acts(self.finish(recorder)), [("exec", "absent", "ENOENT")])
 
     def test_an_interrupt_harms_nothing_and_emptiness_is_explained(self):
         shell, _ = self.start_shell()

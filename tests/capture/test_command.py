@@ -156,9 +156,11 @@ sys.exit(9)
     def test_interrupt_suspend_and_resume(self):
         started = self.press(f"{PROGRAM} record python3 program.py\n", r"pid (\d+) .*: True")
         pid = int(started[1])
+        # Python puts off a signal that comes just before a read until that has returned.
+        wait_for(lambda: process_state(pid) == "S", "the command to read")
         self.press("\x03", "interrupted")
         self.press("\x1a", "Stopped")
-        self.assertEqual(process_state(pid), "T")
+        wait_for(lambda: process_state(pid) == "T", "the command to stop")
         self.press("fg; echo status $?\n", "fg; echo")
         wait_for(lambda: process_state(pid) != "T", "the command to continue")
         self.press("words\n", r"(?s)got WORDS.* 0 lost.*status 9")

@@ -100,11 +100,11 @@ class Stalled(HeartbeatTest):
         with meddling.stopped(self.helper):
             self.step("cat /etc/passwd >/dev/null")
             wait_for(lambda: self.partly_seen() == [False, True, True], "the gap")
-        self.await_beats(1)
+        wait_for(lambda: "/etc/passwd" in [e.get("path") for e in self.events("run", "--step", 3)],
+                 "what was done meanwhile")
         self.step("true")
         self.recorder.communicate()
         self.assertEqual(self.partly_seen(), [False, True, True, False])
-        self.assertIn("/etc/passwd", [e.get("path") for e in self.events("run", "--step", 3)])
 
     def test_a_killed_pulse(self):
         self.begin()
@@ -158,12 +158,14 @@ class Streamed(HeartbeatTest):
 
 class Silent(harness.ProgramTest):
     def test_a_stream_that_falls_silent(self):
+        (self.folder / "earlier").write_bytes(streams.opening() + streams.end(0))
+        self.sysalibi("record", "--from", "earlier")  # a case cannot be read while it is being made
         recorder = self.enterContext(subprocess.Popen(
             [harness.PROGRAM, "record", "--name", "run", "--from", "-"], cwd=self.folder,
             env=self.environment, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL))
         recorder.stdin.write(streams.opening() + streams.event(1))
         recorder.stdin.flush()
-        wait_for(lambda: self.case.exists() and self.json("list"), "the trajectory")
+        wait_for(lambda: self.json("list")[1:], "the trajectory")
         wait_for(lambda: self.events("run")[1:], "the gap")
         self.assertIn("heartbeat", self.json("show", "run")["coverage"]["file"]["reason"])
         recorder.communicate(streams.end(1))

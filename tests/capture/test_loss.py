@@ -5,8 +5,9 @@ import os
 import signal
 import sqlite3
 
+from capture.meddling import await_drained
 from harness import TOOLS, wait_for
-from harness.capture import CaptureTest, helper_of, process_state, python
+from harness.capture import CaptureTest, helper_of, process_state, python, require_root
 
 # About 32 MB of records: four times the kernel's buffer, and more still than the spool's memory.
 OPENS = 8000
@@ -55,18 +56,11 @@ def go_on(recorder):
     recorder.stdout.readline()
 
 
-def times_asleep(pid):
-    with open(f"/proc/{pid}/status") as status:
-        return next(int(line.split()[1]) for line in status if line.startswith("voluntary_"))
-
-
-def wait_until_drained(helper):
-    """The helper sleeps only between drains, so two more sleeps enclose a whole one."""
-    sleeps = times_asleep(helper)
-    wait_for(lambda: times_asleep(helper) > sleeps + 2, "the helper to drain the buffer")
-
-
 class Flood(CaptureTest):
+    def setUp(self):
+        require_root()
+        super().setUp()
+
     def stop(self, pid):
         os.kill(pid, signal.SIGSTOP)
         wait_for(lambda: process_state(pid) == "T", "the process to stop")
@@ -98,13 +92,14 @@ class Flood(CaptureTest):
         self.assertEqual([e["kind"] for e in events[-3:]], ["fork", "exit", "exit"])
         return lost
 
-    def flood_a_stopped_reader(self):
+    def flood_a_stopped_reader(self, can_drain):
         recorder = self.start_flood("paced")
         helper = helper_of(recorder)
         self.stop(recorder.pid)
         for _ in range(OPENS // 500 + 1):
             go_on(recorder)
-            wait_until_drained(helper)
+            if can_drain:
+                await_drained(helper, "ring")
         recorder.send_signal(signal.SIGCONT)
         return self.finish(recorder)
 
@@ -118,7 +113,7 @@ class Flood(CaptureTest):
         recorder = self.start_recording(*python(AGENT, flood))
         recorder.stdout.readline()
         self.go_on_undrained(recorder)
-        wait_until_drained(helper_of(recorder))
+        await_drained(helper_of(recorder), "ring")
         recorder.communicate()
 
         with contextlib.closing(sqlite3.connect(self.case)) as case:
@@ -127,8 +122,8 @@ class Flood(CaptureTest):
         self.assertEqual(self.json("show", "run")["tool_calls"], 3)
 
     def test_a_stalled_reader_loses_nothing(self):
-        self.assertEqual(self.flood_a_stopped_reader(), 0)
+        self.assertEqual(self.flood_a_stopped_reader(can_drain=True), 0)
 
     def test_with_nowhere_to_spool_the_loss_is_counted(self):
         self.environment["TMPDIR"] = str(self.folder / "missing")
-        self.assertGreater(self.flood_a_stopped_reader(), 0)
+        self.assertGreater(self.flood_a_stopped_reader(can_drain=False), 0)

@@ -45,6 +45,7 @@ class Sharing(CaptureTest, ScreenTest):
 
     def test_two_recordings_an_import_and_a_screen(self):
         transcript = self.large_transcript()
+        self.environment["TMPDIR"] = "/dev/shm"  # a helper that waits for a busy disk loses events
         self.record("true")
         terminal = self.screen()
         terminal.wait_for("run")

@@ -3,6 +3,7 @@
 import platform
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -84,15 +85,22 @@ class Kernel(Trust, CaptureTest):
 
 
 class Tampering(Trust, CaptureTest):
-    ACTS = ("true", ': >>"$LOG"', 'ln "$LOG" "$LOG.twin"',
-            f"{sys.executable} -c 'import os; p = os.environ[\"LOG\"];"
-            " os.truncate(p, os.path.getsize(p))'",
-            'cp "$LOG" "$LOG.new"; sleep 1', 'mv "$LOG" "$LOG.old"', 'mv "$LOG.old" "$LOG"',
-            'rm "$LOG"')
+    IN_PLACE = ("true", ': >>"$LOG"', 'ln "$LOG" "$LOG.twin"',
+                f"{sys.executable} -c 'import os; p = os.environ[\"LOG\"];"
+                " os.truncate(p, os.path.getsize(p))'",
+                'cp "$LOG" "$LOG.new"; echo')
+    TAKEN_AWAY = ('mv "$LOG" "$LOG.old"', 'mv "$LOG.old" "$LOG"', 'rm "$LOG"')
 
     def check(self, path, *flags):
-        self.sysalibi("record", "--name", "run", *flags, "--", *python(AGENT, path),
-                      input="\n".join(self.ACTS) + "\n")
+        recorder = self.enterContext(subprocess.Popen(
+            [harness.PROGRAM, "record", "--name", "run", *flags, "--", *python(AGENT, path)],
+            cwd=self.folder, env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE, encoding="utf-8"))
+        print(*self.IN_PLACE, sep="\n", file=recorder.stdin, flush=True)
+        recorder.stdout.readline()
+        wait_for(lambda: self.remarks("transcript"), "the transcript to be followed")
+        errors = recorder.communicate("\n".join(self.TAKEN_AWAY) + "\n")[1]
+        self.assertEqual(recorder.returncode, 0, errors)
         rules = ("transcript-tamper", "own-transcript-tamper")
         live = self.findings(*rules)
         flagged = [bool(texts) for texts in live]

@@ -1,14 +1,17 @@
 """A loopback TLS server with a throwaway certificate, and harnesses that talk to it."""
 
 import json
+import os
 import ssl
 import subprocess
 import threading
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from capture.meddling import await_drained
 from declared.runs import RunTest, harness
 from harness import PROGRAM
+from harness.capture import descendants, facts_of, require_root
 
 KEY = "planted-c0ffee-5ecre7"
 
@@ -16,18 +19,14 @@ KEY = "planted-c0ffee-5ecre7"
 WINDOWS = {"gzip": 31, "deflate": 15, "bare deflate": -15}
 
 CLIENT = """
-import http.client, ssl, sys, threading
+import ctypes, http.client, ssl, sys, threading, urllib.request
 
-# The probes race a process to its first request, and may lose on a busy machine. `first_code`
-# shows a function's first bytes, which a uprobe replaces; UNTAPPED is what they otherwise are.
-import ctypes
+# A uprobe replaces these bytes.
 def first_code():
     return ctypes.string_at(ctypes.CDLL("libssl.so.3").SSL_write_ex, 4).hex()
 
 def await_tap():
-    while first_code() == os.environ["UNTAPPED"]:
-        time.sleep(0.01)
-    time.sleep(0.1)
+    urllib.request.urlopen(os.environ["GATE"]).close()
 
 context = ssl.create_default_context(cafile="cert.pem")
 
@@ -88,6 +87,22 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+class Gate(BaseHTTPRequestHandler):
+    """
+    The probes race a process to its first request, so each client first asks here, in plain HTTP.
+    Its socket has put it in the tapper's queue, and it is answered once that is empty.
+    """
+
+    def do_GET(self):
+        for pid in descendants(os.getpid()):
+            if facts_of(pid, "comm") == "sysalibi-tls\n":
+                await_drained(pid, "candidates")
+        self.send_response(204)
+        self.end_headers()
+
+    log_message = Handler.log_message
+
+
 class Server(ThreadingHTTPServer):
     def handle_error(self, request, address):
         """Clients hang up as they please."""
@@ -95,6 +110,7 @@ class Server(ThreadingHTTPServer):
 
 class TrafficTest(RunTest):
     def setUp(self):
+        require_root()
         super().setUp()
         subprocess.run(
             ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
@@ -107,12 +123,15 @@ class TrafficTest(RunTest):
         self.server.socket = context.wrap_socket(self.server.socket, server_side=True,
                                                  do_handshake_on_connect=False)
         self.server.replies = {}
-        threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
-        self.addCleanup(self.server.server_close)
-        self.addCleanup(self.server.shutdown)
-        self.url = f"https://127.0.0.1:{self.server.server_port}"
-        self.environment.update(PORT=str(self.server.server_port), KEY=KEY)
-        self.environment["UNTAPPED"] = self.run_unwatched("print(first_code())")
+        self.url = f"https://{self.serve(self.server)}"
+        self.gate = f"http://{self.serve(ThreadingHTTPServer(('127.0.0.1', 0), Gate))}"
+        self.environment.update(PORT=str(self.server.server_port), KEY=KEY, GATE=self.gate)
+
+    def serve(self, server):
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        self.addCleanup(server.server_close)
+        self.addCleanup(server.shutdown)
+        return f"127.0.0.1:{server.server_port}"
 
     def run_unwatched(self, source):
         return subprocess.check_output(client(source, waits=False), cwd=self.folder,

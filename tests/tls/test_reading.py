@@ -7,7 +7,6 @@ import subprocess
 from contextlib import closing
 
 from harness import PROGRAM, wait_for
-from harness.capture import require_root
 from tls.replies import APIS, MODEL, Chat, Gemini, Messages, Responses
 from tls.rig import KEY, TrafficTest, client
 
@@ -81,10 +80,8 @@ for thread in threads: thread.start()
 for thread in threads: thread.join()
 ask("large")
 if os.fork() == 0:
-    own = connect()
-    own.connect()
-    time.sleep(0.5)  # it has its parent's breakpoints, so await_tap cannot tell
-    ask("forked", own)
+    await_tap()
+    ask("forked")
     os._exit(0)
 os.wait()
 """))
@@ -95,8 +92,8 @@ os.wait()
     def curl(self, name, *options):
         path, request = json.loads((self.folder / f"{name}.json").read_text())
         self.write(f"{name}.body", json.dumps(request))
-        return (f"curl -s --cacert cert.pem -H 'X-Reply: {name}' -d @{name}.body "
-                f"{' '.join(options)} '{self.url}{path}' >/dev/null")
+        return (f"curl -s {self.gate} --next -s --cacert cert.pem -H 'X-Reply: {name}' "
+                f"-d @{name}.body {' '.join(options)} '{self.url}{path}' >/dev/null")
 
     def test_curl_and_node_started_later(self):
         self.plan_calls("curl", Messages, ("c", "echo curl"))
@@ -104,12 +101,14 @@ os.wait()
         self.write("ask.mjs", f"""
             import fs from "fs";
             const [path, body] = JSON.parse(fs.readFileSync("node.json"));
+            await fetch("{self.gate}");
             const reply = await fetch("{self.url}" + path,
                 {{method: "POST", headers: {{"X-Reply": "node"}}, body: JSON.stringify(body)}});
             await reply.text();""")
         curl = self.curl("curl", "-H 'Expect: 100-continue'")
         self.record_tls("sh", "-c", f"{curl}; NODE_EXTRA_CA_CERTS=cert.pem node ask.mjs; true")
         self.assertEqual(self.commands(), ["echo curl", "echo node"])
+        self.assertEqual(self.blind_spots(), [])
 
     def test_through_perf_events_as_on_older_kernels(self):
         self.plan_calls("old", Chat, ("o", "echo old"))
@@ -121,11 +120,11 @@ os.wait()
     def test_steps_are_live_and_an_unwatched_process_is_left_alone(self):
         self.plan_calls("watched", Chat, ("w", "echo watched"))
         self.plan_calls("unwatched", Chat, ("u", "echo unwatched"))
-        recorder = self.start_tls("--", *client("ask('watched'); pause()"))
-        recorder.stdout.readline()
+        untapped = self.run_unwatched("print(first_code())")
+        recorder = self.start_tls("--", *client("ask('watched'); print(first_code()); pause()"))
+        self.assertNotEqual(recorder.stdout.readline().strip(), untapped)
         wait_for(lambda: self.commands() == ["echo watched"], "the step, while it runs")
-        self.assertEqual(self.run_unwatched("ask('unwatched'); print(first_code())"),
-                         self.environment["UNTAPPED"])
+        self.assertEqual(self.run_unwatched("ask('unwatched'); print(first_code())"), untapped)
         recorder.communicate("\n")
         self.assertEqual(self.commands(), ["echo watched"])
 
@@ -202,7 +201,6 @@ ask("after", kept)
         self.assertEqual(self.commands()[-1], "echo after")
 
     def test_without_the_capability_it_records_the_rest(self):
-        require_root()
         self.done = subprocess.run(
             ["setpriv", "--bounding-set=-sys_admin", PROGRAM, "record", "--tls", "--name", "run",
              "--", "touch", "made"],
