@@ -84,8 +84,16 @@ class Watch(CaptureTest, ScreenTest):
         self.stop()
         self.assertEqual(self.events("run")[-1]["kind"], "exit")
 
+    def test_a_run_that_ends_answers_the_question_on_quitting(self):
+        self.terminal.press("Q")
+        self.terminal.wait_for("d detach")
+        self.stop()
+        self.assertEqual(self.terminal.wait_for_exit(), 7)
+
     def test_ending_it(self):
-        self.terminal.press("q", "q", "x", "Enter", "Escape")
+        self.terminal.press("q", "q", "x", "Enter")
+        self.terminal.wait_for(re.compile("then Enter: *$", re.M))
+        self.terminal.press("Escape")
         self.terminal.wait_for("? help")
         self.terminal.press("Q", "e", "Enter")
         self.assertEqual(self.terminal.wait_for_exit(), 0)

@@ -211,6 +211,7 @@ static void run_loop(struct screen *screen)
             drawn_ns = clock_steady_ns();
             outdated = key_unshown = false;
         }
+        watch_finish_quitting(screen);
     }
 }
 

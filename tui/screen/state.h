@@ -124,6 +124,9 @@ MUST_USE bool watch_draw(struct watch *watch, struct rect *area, struct error *e
 MUST_USE bool watch_open_output(struct screen *screen, struct error *err);
 void screen_quit(struct screen *screen);
 
+/* Quits if the recording has ended while the user was being asked what should become of it. */
+void watch_finish_quitting(struct screen *screen);
+
 /* hold.c. Check whenever the case has changed. Drawing takes its room off `area`. */
 MUST_USE bool hold_check(struct hold_banner *banner, struct casefile *cf, struct error *err);
 MUST_USE bool hold_draw(const struct hold_banner *banner, struct rect *area, struct error *err);

@@ -159,3 +159,9 @@ void screen_quit(struct screen *screen)
     else
         screen_ask(screen, "d detach, e end the command, then Enter: ", take_answer);
 }
+
+void watch_finish_quitting(struct screen *screen)
+{
+    if (screen->prompt.label && screen->prompt.answer == take_answer && !screen->watch.running)
+        screen_pop_all(screen);
+}
