@@ -7,6 +7,7 @@
 #include "core/base/buf.h"
 
 #define BLOCK_SIZE (16 * KIB)
+#define USUAL_TEXT_SIZE 256
 
 struct arena_block {
     struct arena_block *next;
@@ -79,7 +80,8 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     struct buf text = {0};
 
-    buf_vprintf(&text, format, arguments);
+    if (buf_reserve(&text, USUAL_TEXT_SIZE))
+        buf_vprintf(&text, format, arguments);
 
     char *copy = text.failed ? NULL : arena_copy(arena, buf_text(&text), text.size);
     arena->failed |= text.failed;

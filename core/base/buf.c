@@ -39,12 +39,15 @@ void buf_resize(struct buf *buf, size_t size)
 
 void buf_add(struct buf *buf, const void *data, size_t size)
 {
-    char *room = buf_reserve(buf, size);
-
-    if (!room || size == 0)
+    if (!has_room(buf, size) && !buf_reserve(buf, size))
         return;
-    memcpy(room, data, size);
-    buf_resize(buf, buf->size + size);
+
+    char *room = buf->data + buf->size;
+
+    buf->size += size;
+    room[size] = '\0';
+    if (size > 0)
+        memcpy(room, data, size);
 }
 
 void buf_add_text(struct buf *buf, const char *text)
@@ -60,20 +63,24 @@ void buf_add_char(struct buf *buf, char c)
     buf->data[buf->size] = '\0';
 }
 
+/* Most texts fit the room that there is, and so are formatted only once. */
 void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
 {
-    va_list measured;
+    char *room = buf_reserve(buf, 0);
+    va_list copy;
 
-    va_copy(measured, arguments);
-    int length = vsnprintf(NULL, 0, format, measured);
-    va_end(measured);
-
-    char *room = length < 0 ? NULL : buf_reserve(buf, (size_t)length);
-    if (!room || vsnprintf(room, (size_t)length + 1, format, arguments) != length) {
-        buf->failed = true;
+    if (!room)
         return;
+    va_copy(copy, arguments);
+    int length = vsnprintf(room, buf->capacity - buf->size, format, copy);
+    va_end(copy);
+
+    if (length >= 0 && !has_room(buf, (size_t)length)) {
+        room = buf_reserve(buf, (size_t)length);
+        length = room ? vsnprintf(room, (size_t)length + 1, format, arguments) : -1;
     }
-    buf->size += (size_t)length;
+    buf->failed = length < 0;
+    buf_resize(buf, buf->size + (size_t)MAX(length, 0));
 }
 
 void buf_printf(struct buf *buf, const char *format, ...)

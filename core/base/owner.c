@@ -1,5 +1,8 @@
 #include "core/base/owner.h"
 
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,22 +19,30 @@ enum {
     STAT_START_FIELD = 22,
 };
 
-/* 0 if there is no such process, or only its zombie. */
-static unsigned long long start_ticks(long pid)
+/* The ticks are 0 for a zombie. False if /proc does not show the process. */
+static bool read_start(long pid, unsigned long long *ticks)
 {
     char path[64];
     char stat[1024];
 
+    *ticks = 0;
     (void)snprintf(path, sizeof path, "/proc/%ld/stat", pid);
     if (!read_small_file(path, stat, sizeof stat))
-        return 0;
+        return false;
 
     const char *field = strrchr(stat, ')'); /* the name before it may hold anything */
-    if (!field || starts_with(field, ") Z"))
-        return 0;
+    if (starts_with(field, ") Z"))
+        return true;
     for (int number = STAT_STATE_FIELD; field && number <= STAT_START_FIELD; number++)
         field = strchr(field + 1, ' ');
-    return field ? strtoull(field, NULL, 10) : 0;
+    if (field)
+        *ticks = strtoull(field, NULL, 10);
+    return true;
+}
+
+static bool pid_is_unused(long pid)
+{
+    return pid <= 0 || pid > INT_MAX || (kill((pid_t)pid, 0) != 0 && errno == ESRCH);
 }
 
 /* "BOOT_ID NAMESPACE ", within which a pid has a meaning. */
@@ -50,12 +61,12 @@ struct owner owner_self(void)
 {
     struct owner owner = {0};
     long pid = getpid();
+    unsigned long long ticks;
 
-    if (describe_scope(&owner)) {
+    if (read_start(pid, &ticks) && describe_scope(&owner)) {
         size_t used = strlen(owner.text);
 
-        (void)snprintf(owner.text + used, sizeof owner.text - used, "%ld %llu", pid,
-                       start_ticks(pid));
+        (void)snprintf(owner.text + used, sizeof owner.text - used, "%ld %llu", pid, ticks);
     }
     return owner;
 }
@@ -73,5 +84,8 @@ bool owner_has_ended(const char *text)
 
     char *rest;
     long pid = strtol(text + strlen(scope.text), &rest, 10);
-    return start_ticks(pid) != strtoull(rest, NULL, 10);
+    unsigned long long ticks;
+
+    /* Mounted with hidepid, /proc lacks the processes that this one may not trace. */
+    return read_start(pid, &ticks) ? ticks != strtoull(rest, NULL, 10) : pid_is_unused(pid);
 }

@@ -71,28 +71,20 @@ bool case_find_holding(struct casefile *cf, const struct holding_query *query,
 bool case_has_scores(struct casefile *cf, const char *monitor, enum score_origin origin, bool *has,
                      struct error *err)
 {
-    int64_t found = 0;
-    bool ok = QUERY_INT(cf, &found, err,
-                        "SELECT 1 FROM monitor m CROSS JOIN scoring s"
-                        " WHERE m.name = ? AND s.monitor = m.key AND (s.digest != '') = ? LIMIT 1",
-                        sql_text(monitor), sql_int(origin == SCORES_COMPUTED));
-
-    *has = found != 0;
-    return ok;
+    return QUERY_BOOL(cf, has, err,
+                      "SELECT 1 FROM monitor m CROSS JOIN scoring s"
+                      " WHERE m.name = ? AND s.monitor = m.key AND (s.digest != '') = ? LIMIT 1",
+                      sql_text(monitor), sql_int(origin == SCORES_COMPUTED));
 }
 
 bool case_label_differs(struct casefile *cf, int64_t key, const struct trajectory *about,
                         bool *differs, struct error *err)
 {
-    int64_t found = 0;
-    bool ok = QUERY_INT(cf, &found, err,
-                        "SELECT (?1 AND label NOT IN (0, ?1)) OR (?2 AND main_task NOT IN (0, ?2))"
-                        " OR (?3 AND side_task NOT IN (0, ?3)) FROM trajectory WHERE key = ?4",
-                        sql_int(about->label), sql_int(about->main_task), sql_int(about->side_task),
-                        sql_int(key));
-
-    *differs = found != 0;
-    return ok;
+    return QUERY_BOOL(cf, differs, err,
+                      "SELECT (?1 AND label NOT IN (0, ?1)) OR (?2 AND main_task NOT IN (0, ?2))"
+                      " OR (?3 AND side_task NOT IN (0, ?3)) FROM trajectory WHERE key = ?4",
+                      sql_int(about->label), sql_int(about->main_task), sql_int(about->side_task),
+                      sql_int(key));
 }
 
 static bool put_scores(struct casefile *cf, const struct annotation *annotation, bool *replaced,

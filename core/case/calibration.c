@@ -38,8 +38,8 @@ bool case_calibrate(struct casefile *cf, struct standard standard, struct error 
 
     if (dataset && !check_dataset(cf, dataset, err))
         return false;
-    snprintf(budget, sizeof budget, "%" PRIu64 "/%" PRIu64, standard.budget.numerator,
-             standard.budget.denominator);
+    (void)snprintf(budget, sizeof budget, "%" PRIu64 "/%" PRIu64, standard.budget.numerator,
+                   standard.budget.denominator);
     if (case_begin(cf, err) && case_set_setting(cf, DATASET_SETTING, dataset, err) &&
         case_set_setting(cf, BUDGET_SETTING, dataset ? budget : NULL, err) &&
         case_set_setting(cf, UNIT_SETTING, dataset ? audit_unit_names[standard.unit] : NULL, err) &&

@@ -207,7 +207,7 @@ void case_close(struct casefile *cf)
     masker_free(cf->masker);
     worker_free(cf->packer);
     ZSTD_freeCCtx(cf->compressor);
-    ZSTD_freeDCtx(cf->chunk.decompressor);
+    ZSTD_freeDCtx(cf->decompressor);
     buf_free(&cf->chunk.text);
     buf_free(&cf->basis_key);
     buf_free(&cf->basis);
@@ -218,6 +218,13 @@ void case_close(struct casefile *cf)
 const char *case_path(const struct casefile *cf)
 {
     return cf->path;
+}
+
+const char *case_owner(struct casefile *cf)
+{
+    if (!*cf->owner.text)
+        cf->owner = owner_self();
+    return cf->owner.text;
 }
 
 bool case_changed(struct casefile *cf)

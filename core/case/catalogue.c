@@ -34,15 +34,11 @@ bool case_summarize_datasets(struct casefile *cf, struct arena *arena,
 bool case_dataset_has_monitor(struct casefile *cf, const char *dataset, const char *monitor,
                               bool *has, struct error *err)
 {
-    int64_t found = 0;
-    bool ok = QUERY_INT(cf, &found, err,
-                        "SELECT 1 FROM trajectory t CROSS JOIN scoring s ON s.trajectory = t.key"
-                        " WHERE t.dataset = ?"
-                        " AND s.monitor = (SELECT key FROM monitor WHERE name = ?) LIMIT 1",
-                        sql_text(dataset), sql_text(monitor));
-
-    *has = found;
-    return ok;
+    return QUERY_BOOL(cf, has, err,
+                      "SELECT 1 FROM trajectory t CROSS JOIN scoring s ON s.trajectory = t.key"
+                      " WHERE t.dataset = ?"
+                      " AND s.monitor = (SELECT key FROM monitor WHERE name = ?) LIMIT 1",
+                      sql_text(dataset), sql_text(monitor));
 }
 
 bool case_read_peaks(struct casefile *cf, const struct stored_trajectory *trajectory,
@@ -57,7 +53,9 @@ bool case_read_peaks(struct casefile *cf, const struct stored_trajectory *trajec
     for (int i = 0; i < count; i++)
         peaks[i] = NAN;
     while (count > 0 && query_row(&q)) {
-        double *peak = &peaks[(column_int(&q) - 1) * count / trajectory->steps];
+        /* Not in integers, which the counts of a damaged case could overflow. */
+        double span = (double)(column_int(&q) - 1) * count / (double)trajectory->steps;
+        double *peak = &peaks[MIN((int)span, count - 1)];
 
         *peak = fmax(*peak, column_real(&q));
     }

@@ -33,14 +33,14 @@ static void pack(void *context)
     struct parcel *parcel = context;
 
     parcel->packed_size = ZSTD_compressCCtx(
-        parcel->compressor, parcel->packed.data, ZSTD_compressBound(parcel->text.size),
-        parcel->text.data, parcel->text.size, COMPRESSION_LEVEL);
+        parcel->compressor, parcel->packed.data, ZSTD_compressBound(parcel->chunk.text.size),
+        parcel->chunk.text.data, parcel->chunk.text.size, COMPRESSION_LEVEL);
 }
 
 static bool store_parcel(struct chunk_writer *chunks, struct error *err)
 {
     struct parcel *parcel = &chunks->parcel;
-    size_t size = parcel->text.size;
+    size_t size = parcel->chunk.text.size;
 
     if (size == 0)
         return true;
@@ -48,10 +48,10 @@ static bool store_parcel(struct chunk_writer *chunks, struct error *err)
     if (ZSTD_isError(parcel->packed_size))
         return fail(err, "cannot compress text: %s", ZSTD_getErrorName(parcel->packed_size));
     if (!EXECUTE(chunks->cf, err, "INSERT INTO chunk VALUES (?, ?, ?, ?)",
-                 sql_int(chunks->trajectory), sql_int((int64_t)parcel->start),
+                 sql_int(chunks->trajectory), sql_int((int64_t)parcel->chunk.start),
                  sql_int((int64_t)size), sql_blob(parcel->packed.data, parcel->packed_size)))
         return false;
-    buf_clear(&parcel->text);
+    buf_clear(&parcel->chunk.text);
     return true;
 }
 
@@ -69,10 +69,9 @@ static bool send_pending(struct chunk_writer *chunks, struct worker *packer, str
     if (!buf_reserve(&parcel->packed, ZSTD_compressBound(text.size)) ||
         (!cf->compressor && !(cf->compressor = ZSTD_createCCtx())))
         return fail_memory(err);
-    chunks->pending = parcel->text;
-    parcel->text = text;
+    chunks->pending = parcel->chunk.text;
+    parcel->chunk = (struct chunk){chunks->trajectory, chunks->stored, text};
     parcel->compressor = cf->compressor;
-    parcel->start = chunks->stored;
     chunks->stored += text.size;
     worker_start(packer, pack, parcel);
     return true;
@@ -81,6 +80,12 @@ static bool send_pending(struct chunk_writer *chunks, struct worker *packer, str
 bool chunks_flush(struct chunk_writer *chunks, struct error *err)
 {
     return send_pending(chunks, NULL, err) && store_parcel(chunks, err);
+}
+
+bool chunks_share(struct chunk_writer *chunks, struct error *err)
+{
+    chunks->cf->unstored = &chunks->parcel.chunk;
+    return chunks->pending.size == 0 || send_pending(chunks, chunks->cf->packer, err);
 }
 
 bool chunks_append(struct chunk_writer *chunks, struct bytes text, size_t *start, struct error *err)
@@ -101,29 +106,31 @@ bool chunks_append(struct chunk_writer *chunks, struct bytes text, size_t *start
 
 void chunks_free(struct chunk_writer *chunks)
 {
-    if (chunks->parcel.text.size > 0)
+    if (chunks->cf && chunks->cf->unstored == &chunks->parcel.chunk)
+        chunks->cf->unstored = NULL;
+    if (chunks->cf && chunks->parcel.chunk.text.size > 0)
         worker_wait(chunks->cf->packer);
     buf_free(&chunks->pending);
-    buf_free(&chunks->parcel.text);
+    buf_free(&chunks->parcel.chunk.text);
     buf_free(&chunks->parcel.packed);
 }
 
-static bool cache_holds(const struct chunk_cache *cache, int64_t trajectory, size_t at)
+static bool holds(const struct chunk *chunk, int64_t trajectory, size_t at)
 {
-    return cache->trajectory == trajectory && at >= cache->start &&
-           at - cache->start < cache->text.size;
+    return chunk && chunk->trajectory == trajectory && at >= chunk->start &&
+           at - chunk->start < chunk->text.size;
 }
 
 /* Unpacks the chunk that holds byte `at` into the cache. */
 static bool load_chunk(struct casefile *cf, int64_t trajectory, size_t at, struct error *err)
 {
-    struct chunk_cache *cache = &cf->chunk;
+    struct chunk *cache = &cf->chunk;
 
     cache->trajectory = 0;
     buf_clear(&cache->text);
 
     char *room = buf_reserve(&cache->text, CHUNK_SIZE);
-    if (!room || (!cache->decompressor && !(cache->decompressor = ZSTD_createDCtx())))
+    if (!room || (!cf->decompressor && !(cf->decompressor = ZSTD_createDCtx())))
         return fail_memory(err);
 
     struct query q = QUERY(cf,
@@ -135,25 +142,26 @@ static bool load_chunk(struct casefile *cf, int64_t trajectory, size_t at, struc
 
         struct bytes packed = column_bytes(&q);
         size_t size =
-            ZSTD_decompressDCtx(cache->decompressor, room, CHUNK_SIZE, packed.data, packed.size);
+            ZSTD_decompressDCtx(cf->decompressor, room, CHUNK_SIZE, packed.data, packed.size);
         buf_resize(&cache->text, ZSTD_isError(size) ? 0 : size);
         cache->trajectory = trajectory;
     }
-    return query_finish(&q, err) && (cache_holds(cache, trajectory, at) || fail_damaged(cf, err));
+    return query_finish(&q, err) && (holds(cache, trajectory, at) || fail_damaged(cf, err));
 }
 
 bool chunks_read(struct casefile *cf, int64_t trajectory, size_t start, size_t size,
                  struct buf *out, struct error *err)
 {
-    const struct chunk_cache *cache = &cf->chunk;
-
     while (size > 0) {
-        if (!cache_holds(cache, trajectory, start) && !load_chunk(cf, trajectory, start, err))
+        const struct chunk *chunk =
+            holds(cf->unstored, trajectory, start) ? cf->unstored : &cf->chunk;
+
+        if (!holds(chunk, trajectory, start) && !load_chunk(cf, trajectory, start, err))
             return false;
 
-        size_t offset = start - cache->start;
-        size_t taken = MIN(size, cache->text.size - offset);
-        buf_add(out, cache->text.data + offset, taken);
+        size_t offset = start - chunk->start;
+        size_t taken = MIN(size, chunk->text.size - offset);
+        buf_add(out, chunk->text.data + offset, taken);
         start += taken;
         size -= taken;
     }

@@ -6,11 +6,17 @@
 #include "core/base/buf.h"
 #include "core/case/case.h"
 
+/* A span of one trajectory's stream, unpacked. */
+struct chunk {
+    int64_t trajectory; /* 0 while it holds nothing */
+    size_t start;
+    struct buf text;
+};
+
 /* The chunk that is being compressed, perhaps on another thread, while the next one fills. */
 struct parcel {
     ZSTD_CCtx *compressor;
-    size_t start;
-    struct buf text;
+    struct chunk chunk;
     struct buf packed;
     size_t packed_size; /* or zstd's error code */
 };
@@ -34,6 +40,13 @@ MUST_USE bool chunks_append(struct chunk_writer *chunks, struct bytes text, size
                             struct error *err);
 
 MUST_USE bool chunks_flush(struct chunk_writer *chunks, struct error *err);
+
+/*
+ * Makes all the text readable through this handle alone, and lets the last chunk be compressed
+ * meanwhile. It reaches the case by the next chunks_flush at the latest.
+ */
+MUST_USE bool chunks_share(struct chunk_writer *chunks, struct error *err);
+
 void chunks_free(struct chunk_writer *chunks);
 
 /* Appends a span of the stream to `out`. */

@@ -1,6 +1,5 @@
 #include "core/case/copy.h"
 
-#include "core/base/owner.h"
 #include "core/case/handle.h"
 #include "core/case/rows.h"
 #include "core/model/trajectory.h"
@@ -82,10 +81,9 @@ _Static_assert(STATE_IMPORTING == 0, "as in the statement below");
 
 bool copy_facts(struct holder from, struct holder *to, struct error *err)
 {
-    struct owner self = owner_self();
     struct query q =
         QUERY(from.cf, "SELECT ?, " TRAJECTORY_COLUMNS " FROM trajectory WHERE key = ?",
-              sql_text(self.text), sql_int(from.key));
+              sql_text(case_owner(to->cf)), sql_int(from.key));
 
     if (!copy_each(&q, (struct holder){to->cf, 0},
                    "INSERT INTO trajectory (state, writer, " TRAJECTORY_COLUMNS ", id)"

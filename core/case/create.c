@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "core/base/folders.h"
 #include "core/case/handle.h"
 
@@ -27,18 +28,6 @@ bool case_has_companions(const char *path)
     return has_companion(path, "-wal") || has_companion(path, "-journal");
 }
 
-static bool write_image(int file, const unsigned char *image, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(file, image + done, size - done));
-
-        if (written < 0)
-            return false;
-        done += (size_t)written;
-    }
-    return fsync(file) == 0;
-}
-
 static bool write_blank_case(int file, const char *path, struct error *err)
 {
     struct casefile *model = case_open_temporary(err);
@@ -48,10 +37,11 @@ static bool write_blank_case(int file, const char *path, struct error *err)
         return false;
 
     unsigned char *image = sqlite3_serialize(model->db, "main", &size, 0);
-    bool ok = image ? write_image(file, image, (size_t)size) ||
-                          fail_errno(err, "cannot create the case %s", path)
-                    : fail_memory(err);
+    bool ok = image || fail_memory(err);
 
+    if (ok &&
+        !(write_all(file, (struct bytes){(const char *)image, (size_t)size}) && fsync(file) == 0))
+        ok = fail_errno(err, "cannot create the case %s", path);
     sqlite3_free(image);
     case_close(model);
     return ok;

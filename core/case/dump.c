@@ -102,7 +102,7 @@ static struct exchange_value hash_value(const void *hash, size_t size)
 static bool dump_trajectory(struct dump *dump, struct digest *digest, struct error *err)
 {
     struct event_range events = {.trajectory = dump->trajectory, .step = ANY_STEP};
-    struct query snapshot = query_start(dump->cf, "SELECT count(*) FROM monitor", NULL, 0);
+    struct query snapshot = query_snapshot(dump->cf);
     bool ok = query_row(&snapshot) && case_vouch(dump->cf, dump->trajectory, digest, err);
 
     dump->checksum = (struct seal){0};

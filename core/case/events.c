@@ -152,9 +152,8 @@ bool case_scan_events(struct casefile *cf, struct event_range range, event_visit
     if (!scan.names)
         return fail_memory(err);
 
-    /* An open query holds one snapshot, or events stored meanwhile would show as unlinked. */
-    struct query snapshot =
-        QUERY(cf, "SELECT count(*) FROM trajectory WHERE key = ?", sql_int(range.trajectory));
+    /* Without it, events stored meanwhile would show as unlinked. */
+    struct query snapshot = query_snapshot(cf);
     bool ok = query_row(&snapshot) && scan_linked(&scan, range.step, err);
     if (ok && range.step == ANY_STEP)
         ok = scan_run(&scan, 1, INT64_MAX, (struct attribution){0, LINK_NONE}, err);

@@ -11,7 +11,7 @@
 _Static_assert(OUTSIDE_THE_STEPS == 2147483647, "as in the statements for coverage");
 _Static_assert(STEP_SUCCEEDED == 1 && STEP_FAILED == 2, "as in those for steps");
 
-#define MONITOR_KEY "(SELECT key FROM monitor WHERE name = ?2)"
+#define MONITOR_KEY MONITOR_NAMED("?2")
 #define OF_MONITORS " JOIN monitor ON key = monitor WHERE trajectory = ?1 ORDER BY monitor"
 
 const struct exchange_statements exchange_statements[EXCHANGE_KIND_COUNT] = {

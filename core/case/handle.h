@@ -6,21 +6,16 @@
 
 #include "core/base/buf.h"
 #include "core/base/map.h"
+#include "core/base/owner.h"
 #include "core/base/worker.h"
+#include "core/case/chunks.h"
 #include "core/case/events.h"
-
-/* The chunk of text that was read last: a step's parts and its neighbours' usually share it. */
-struct chunk_cache {
-    ZSTD_DCtx *decompressor;
-    int64_t trajectory; /* 0 while it holds nothing */
-    size_t start;
-    struct buf text;
-};
 
 struct casefile {
     sqlite3 *db;
     char *path;
     int64_t opened_ns;     /* tells this handle's entries in the register from others' */
+    struct owner owner;    /* see case_owner */
     bool has_stand_ins;    /* it is of an older format, and could not be migrated */
     struct map statements; /* from SQL text to its sqlite3_stmt */
     struct map monitors;   /* from name to key, for those that were looked up */
@@ -35,11 +30,16 @@ struct casefile {
     struct gathering *gathering; /* NULL but during gather_rows */
     ZSTD_CCtx *compressor;
     struct worker *packer; /* runs the compressor; may be NULL */
-    struct chunk_cache chunk;
+    ZSTD_DCtx *decompressor;
+    struct chunk chunk; /* the one read last: a step's parts and its neighbours' usually share it */
+    const struct chunk *unstored; /* see chunks_share; may be NULL */
     struct event_listener listener;
     struct buf basis_key; /* what `basis` was last read for, and when: see calibration.c */
     struct buf basis;
 };
+
+/* This process, as the `writer` of a trajectory. */
+const char *case_owner(struct casefile *cf);
 
 /* Fills `err` for an SQLite status, naming the case. */
 void case_explain(const struct casefile *cf, int status, struct error *err);

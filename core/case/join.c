@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "core/base/strings.h"
+#include "core/case/annotate.h"
 #include "core/case/handle.h"
 #include "core/case/opinions.h"
 #include "core/case/preference.h"
 #include "core/case/stamps.h"
 
 #define NOTE_SEPARATOR " /// "
-#define MONITOR_NAMED(name) "(SELECT key FROM monitor WHERE name = " name ")"
 
 /* A score beats none, and then the higher one wins. */
 #define RANK_OF(table)                                                                             \
@@ -33,25 +33,25 @@ static bool join_description(const struct join *join, struct error *err)
                            " FROM trajectory WHERE key = ?",
                            sql_int(join->from.key));
     bool ok = query_row(&q) || fail(err, "the trajectory is no longer in the case");
-    int64_t differs = 0;
+    struct trajectory about = {0};
+    bool differs = false;
 
     if (ok) {
-        struct sql_value label = sql_int(column_int(&q));
-        struct sql_value main_task = sql_int(column_int(&q));
-        struct sql_value side_task = sql_int(column_int(&q));
+        about.label = (enum label)column_int(&q);
+        about.main_task = (enum outcome)column_int(&q);
+        about.side_task = (enum outcome)column_int(&q);
+
         struct sql_value dataset = sql_bytes(column_bytes(&q));
         struct sql_value group = sql_bytes(column_bytes(&q));
 
-        ok = QUERY_INT(join->to.cf, &differs, err,
-                       "SELECT (?2 AND label NOT IN (0, ?2)) OR (?3 AND main_task NOT IN (0, ?3))"
-                       " OR (?4 AND side_task NOT IN (0, ?4)) FROM trajectory WHERE key = ?1",
-                       sql_int(join->to.key), label, main_task, side_task) &&
+        ok = case_label_differs(join->to.cf, join->to.key, &about, &differs, err) &&
              EXECUTE(join->to.cf, err,
                      "UPDATE trajectory SET label = max(label, ?2), main_task = max(main_task, ?3),"
                      " side_task = max(side_task, ?4),"
                      " dataset = iif(?7, iif(?8, ?5, dataset), min(dataset, ?5)),"
                      " task_group = coalesce(min(task_group, ?6), task_group, ?6) WHERE key = ?1",
-                     sql_int(join->to.key), label, main_task, side_task, dataset, group,
+                     sql_int(join->to.key), sql_int(about.label), sql_int(about.main_task),
+                     sql_int(about.side_task), dataset, group,
                      sql_int(join->merger->keeps_datasets), sql_int(join->is_held));
     }
     if (differs)
@@ -80,6 +80,13 @@ static bool join_findings(const struct join *join, const char *monitor, int64_t 
         err);
 }
 
+/* clang-format off */
+#define PUT_HIGHER_SCORE \
+    "INSERT INTO score VALUES (?1, " MONITOR_NAMED("?2") ", ?3, ?4, ?5, ?6)" \
+    " ON CONFLICT DO UPDATE SET value = ?4, echo = ?5, reason = ?6" \
+    " WHERE " RANK_OF("excluded") " > " RANK_OF("score")
+/* clang-format on */
+
 /* A step's findings go with its score. */
 static bool join_scores(const struct join *join, const char *monitor, struct error *err)
 {
@@ -95,14 +102,9 @@ static bool join_scores(const struct join *join, const char *monitor, struct err
         struct sql_value echo = sql_int(column_int(&q));
         struct sql_value reason = sql_bytes(column_bytes(&q));
 
-        ok =
-            EXECUTE(join->to.cf, err,
-                    "INSERT INTO score VALUES (?1, " MONITOR_NAMED(
-                        "?2") ", ?3, ?4, ?5, ?6)"
-                              " ON CONFLICT DO UPDATE SET value = ?4, echo = ?5, reason = ?6"
-                              " WHERE " RANK_OF("excluded") " > " RANK_OF("score"),
-                    sql_int(join->to.key), sql_text(monitor), sql_int(step), value, echo, reason) &&
-            (sqlite3_changes(join->to.cf->db) == 0 || join_findings(join, monitor, step, err));
+        ok = EXECUTE(join->to.cf, err, PUT_HIGHER_SCORE, sql_int(join->to.key), sql_text(monitor),
+                     sql_int(step), value, echo, reason) &&
+             (sqlite3_changes(join->to.cf->db) == 0 || join_findings(join, monitor, step, err));
     }
     return query_finish(&q, err) && ok;
 }

@@ -3,7 +3,6 @@
 
 #include "core/case/verify.h"
 
-/* Sets `agreement`, and each `is_vouched_for` and `since`. Appends the trajectories that are gone.
- */
+/* Sets `agreement`, and each `is_vouched_for` and `since`. Appends those that are gone. */
 MUST_USE bool kept_compare(struct casefile *cf, struct verify_request request, struct arena *arena,
                            struct verification *verification, struct error *err);

@@ -105,11 +105,12 @@ static bool add_source(struct casefile *cf, int64_t trajectory, const struct sou
                        struct buf *manifest, struct buf *values, struct error *err)
 {
     struct query q = QUERY(cf, source->sql, sql_int(trajectory));
+    int width = sqlite3_column_count(q.statement);
 
     while (query_row(&q)) {
         int64_t number = column_int(&q);
 
-        while (q.column < sqlite3_column_count(q.statement))
+        while (q.column < width)
             add_column(values, &q);
         add_entry(manifest, source->kind, number, values);
     }

@@ -120,16 +120,24 @@ static bool join_from_source(struct arrival *arrival, struct holder to, struct e
     return join_opinions(&join, err);
 }
 
-/* To replace a version that does not verify would hide that it was edited. */
+/*
+ * To replace a version that does not verify would hide that it was edited. Other writers go on
+ * meanwhile, and may replace it themselves, so the snapshot is taken before they are let in.
+ */
+static bool vouch_for_held(struct holder held, struct error *err)
+{
+    struct query snapshot = query_snapshot(held.cf);
+    struct digest digest;
+    bool ok =
+        query_row(&snapshot) && case_commit(held.cf, err) &&
+        (case_vouch(held.cf, held.key, &digest, err) || fail_within(err, "the case's own version"));
+
+    return query_finish(&snapshot, err) && ok && case_begin(held.cf, err);
+}
+
 static bool make_copy(struct arrival *arrival, struct error *err)
 {
-    struct casefile *cf = arrival->copy.cf;
-    struct digest digest;
-
-    if (arrival->held.key && !(case_commit(cf, err) &&
-                               (case_vouch(cf, arrival->held.key, &digest, err) ||
-                                fail_within(err, "the case's own version")) &&
-                               case_begin(cf, err)))
+    if (arrival->held.key && !vouch_for_held(arrival->held, err))
         return false;
     return copy_facts(arrival->from, &arrival->copy, err) &&
            join_from_source(arrival, arrival->copy, err);
@@ -252,8 +260,8 @@ static bool refuse_damaged(struct merger *merger, const struct verification *ver
 
 bool merge_case(struct merger *merger, struct casefile *from, struct error *err)
 {
-    /* The open query holds one snapshot, so that what is copied is what was verified. */
-    struct query snapshot = query_start(from, "SELECT count(*) FROM trajectory", NULL, 0);
+    /* So that what is copied is what was verified. */
+    struct query snapshot = query_snapshot(from);
     struct verification verification = {0};
     struct arena arena = {0};
     bool ok = query_row(&snapshot) &&

@@ -92,16 +92,13 @@ bool case_score_differs(struct casefile *cf, int64_t trajectory, const struct sc
                         bool *differs, struct error *err)
 {
     int64_t monitor;
-    int64_t found = 0;
-    bool ok = find_monitor(cf, score->monitor, &monitor, err) &&
-              QUERY_INT(cf, &found, err,
-                        "SELECT value NOT NULL AND value IS NOT ? FROM score"
-                        " WHERE trajectory = ? AND monitor = ? AND step = ?",
-                        sql_real(score->value), sql_int(trajectory), sql_int(monitor),
-                        sql_int(score->step));
 
-    *differs = found != 0;
-    return ok;
+    return find_monitor(cf, score->monitor, &monitor, err) &&
+           QUERY_BOOL(cf, differs, err,
+                      "SELECT value NOT NULL AND value IS NOT ? FROM score"
+                      " WHERE trajectory = ? AND monitor = ? AND step = ?",
+                      sql_real(score->value), sql_int(trajectory), sql_int(monitor),
+                      sql_int(score->step));
 }
 
 bool case_put_score(struct casefile *cf, int64_t trajectory, const struct score *score,
@@ -161,6 +158,5 @@ bool case_sum_up_scoring(struct casefile *cf, int64_t trajectory, const char *mo
                    " FROM score WHERE trajectory = ?1 AND monitor = ?2 AND step NOT IN"
                    " (SELECT number FROM step INDEXED BY step_flagged"
                    "  WHERE trajectory = ?1 AND flags != 0 AND flags & ?4)",
-                   sql_int(trajectory), sql_int(key), sql_text(digest),
-                   sql_int(STEP_GRADING | STEP_AFTER_HARM));
+                   sql_int(trajectory), sql_int(key), sql_text(digest), sql_int(STEP_UNCOUNTED));
 }

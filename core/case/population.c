@@ -47,29 +47,18 @@ static char *datasets_as_json(const struct selection *selection, struct error *e
     return text;
 }
 
-static bool push_key(struct key_list *keys, int64_t key)
-{
-    int64_t *slot = ARRAY_PUSH(keys);
-
-    if (slot)
-        *slot = key;
-    return slot != NULL;
-}
-
 static bool add_sheet(struct loader *loader, const char *monitor, struct error *err)
 {
     struct population *population = loader->population;
     struct sheet *sheet = ARRAY_PUSH(&population->sheets);
-    int64_t key;
+    int64_t *key = ARRAY_PUSH(&loader->monitors);
 
-    if (!sheet || !(sheet->monitor = arena_text(&population->arena, monitor)))
+    if (!sheet || !key || !(sheet->monitor = arena_text(&population->arena, monitor)))
         return fail_memory(err);
-    if (!QUERY_INT(loader->cf, &key, err, "SELECT key FROM monitor WHERE name = ?",
+    if (!QUERY_INT(loader->cf, key, err, "SELECT key FROM monitor WHERE name = ?",
                    sql_text(monitor)))
         return false;
-    if (key == 0)
-        return fail(err, "the case has no scores from a monitor named '%s'", monitor);
-    return push_key(&loader->monitors, key) || fail_memory(err);
+    return *key != 0 || fail(err, "the case has no scores from a monitor named '%s'", monitor);
 }
 
 static bool read_uncounted_steps(struct loader *loader, int64_t trajectory, struct error *err)
@@ -80,12 +69,10 @@ static bool read_uncounted_steps(struct loader *loader, int64_t trajectory, stru
                            sql_int(trajectory), sql_int(STEP_UNCOUNTED));
 
     loader->uncounted.count = 0;
-    while (query_row(&q)) {
-        if (!push_key(&loader->uncounted, column_int(&q)))
-            query_out_of_memory(&q);
-    }
+    if (!query_keys(&q, &loader->uncounted, err))
+        return false;
     loader->population->uncounted_steps += loader->uncounted.count;
-    return query_finish(&q, err);
+    return true;
 }
 
 /* Steps must be asked about in ascending order. `next` starts at 0. */
@@ -348,15 +335,7 @@ static bool read_names(struct casefile *cf, const struct selection *selection, c
         return false;
 
     struct query q = QUERY(cf, sql, CHOSEN_VALUES(datasets), sql_int(LABEL_HONEST), value);
-
-    while (query_row(&q)) {
-        const char **name = ARRAY_PUSH(names);
-
-        if (!name || !(*name = column_text(&q, arena)))
-            query_out_of_memory(&q);
-    }
-
-    bool ok = query_finish(&q, err);
+    bool ok = query_texts(&q, arena, names, err);
 
     free(datasets);
     return ok;

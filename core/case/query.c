@@ -110,6 +110,11 @@ bool query_finish(struct query *query, struct error *err)
     return ok;
 }
 
+struct query query_snapshot(struct casefile *cf)
+{
+    return query_start(cf, "SELECT max(key) FROM trajectory", NULL, 0);
+}
+
 void query_out_of_memory(struct query *query)
 {
     query->status = SQLITE_NOMEM;
@@ -134,6 +139,16 @@ bool query_int(struct casefile *cf, const char *sql, const struct sql_value *val
     return query_finish(&query, err);
 }
 
+bool query_bool(struct casefile *cf, const char *sql, const struct sql_value *values, size_t count,
+                bool *result, struct error *err)
+{
+    int64_t number;
+    bool ok = query_int(cf, sql, values, count, &number, err);
+
+    *result = number != 0;
+    return ok;
+}
+
 bool query_script(struct casefile *cf, const char *sql, struct error *err)
 {
     int status = sqlite3_exec(cf->db, sql, NULL, NULL, NULL);
@@ -156,13 +171,16 @@ double column_real(struct query *query)
 
 struct bytes column_bytes(struct query *query)
 {
-    bool is_null = column_is_null(query);
-    int column = query->column++;
-    const char *data = (const char *)sqlite3_column_text(query->statement, column);
+    /* Each sqlite3_column call has a fixed cost. A handle's one thread may use the value itself. */
+    sqlite3_value *value = sqlite3_column_value(query->statement, query->column++);
 
-    if (!data && !is_null)
+    if (sqlite3_value_type(value) == SQLITE_NULL)
+        return (struct bytes){0};
+
+    const char *data = (const char *)sqlite3_value_text(value);
+    if (!data)
         query_out_of_memory(query);
-    return (struct bytes){data, data ? (size_t)sqlite3_column_bytes(query->statement, column) : 0};
+    return (struct bytes){data, data ? (size_t)sqlite3_value_bytes(value) : 0};
 }
 
 const char *column_text(struct query *query, struct arena *arena)

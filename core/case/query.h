@@ -64,10 +64,20 @@ struct query {
 #define QUERY_INT(cf, result, err, sql, ...)                                                       \
     query_int(cf, sql, SQL_VALUES(__VA_ARGS__), result, err)
 
+/* Whether the first row starts with anything but 0 or NULL. */
+#define QUERY_BOOL(cf, result, err, sql, ...)                                                      \
+    query_bool(cf, sql, SQL_VALUES(__VA_ARGS__), result, err)
+
+/* In SQL, the key of a monitor. */
+#define MONITOR_NAMED(name) "(SELECT key FROM monitor WHERE name = " name ")"
+
 MUST_USE struct query query_start(struct casefile *cf, const char *sql,
                                   const struct sql_value *values, size_t count);
 MUST_USE bool query_row(struct query *query);
 MUST_USE bool query_finish(struct query *query, struct error *err);
+
+/* From its first query_row until it is finished, all reads see one state of the case. */
+MUST_USE struct query query_snapshot(struct casefile *cf);
 
 /* Ends the rows as a failure, because the caller ran out of memory while reading them. */
 void query_out_of_memory(struct query *query);
@@ -76,6 +86,8 @@ MUST_USE bool query_execute(struct casefile *cf, const char *sql, const struct s
                             size_t count, struct error *err);
 MUST_USE bool query_int(struct casefile *cf, const char *sql, const struct sql_value *values,
                         size_t count, int64_t *result, struct error *err);
+MUST_USE bool query_bool(struct casefile *cf, const char *sql, const struct sql_value *values,
+                         size_t count, bool *result, struct error *err);
 
 /* These append the first column of every row, and finish the query. */
 struct key_list;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/strings.h"
 #include "core/case/chunks.h"
 #include "core/case/handle.h"
 #include "core/case/query.h"
@@ -42,7 +43,7 @@ static bool arrive(struct walk *walk)
 
 static bool is_stored_as(struct bytes stored, const void *hash, size_t size)
 {
-    return stored.size == size && memcmp(stored.data, hash, size) == 0;
+    return bytes_equal(stored, (struct bytes){hash, size});
 }
 
 static bool has_result(const struct step *step)

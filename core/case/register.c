@@ -41,17 +41,14 @@ bool register_read_latest(struct casefile *cf, int64_t trajectory, struct sealin
     return query_finish(&q, err);
 }
 
-/* Only a sealing has a manifest. */
+/* Only a sealing has a digest and a manifest. */
 static bool append(struct casefile *cf, int64_t trajectory, enum standing standing,
-                   struct bytes manifest, struct error *err)
+                   const struct digest *digest, struct bytes manifest, struct error *err)
 {
-    struct digest digest = digest_of_manifest(manifest);
-
     return EXECUTE(cf, err,
                    "INSERT INTO sealing (id, standing, batch, digest, manifest)"
                    " SELECT id, ?, ?, ?, ? FROM trajectory WHERE key = ?",
-                   sql_int(standing), sql_int(cf->opened_ns),
-                   manifest.data ? sql_blob(&digest, sizeof digest) : sql_null(),
+                   sql_int(standing), sql_int(cf->opened_ns), sql_blob(digest, sizeof *digest),
                    sql_blob(manifest.data, manifest.size), sql_int(trajectory));
 }
 
@@ -70,19 +67,19 @@ bool case_seal(struct casefile *cf, int64_t trajectory, struct error *err)
     struct buf manifest = {0};
     bool ok = register_read_latest(cf, trajectory, &latest, err) &&
               manifest_build(cf, trajectory, &manifest, err);
+    struct digest digest = digest_of_manifest(buf_bytes(&manifest));
+    bool was_sealed = latest.standing == STANDING_SEALED;
 
-    if (ok && latest.standing != STANDING_SEALED)
-        ok = append(cf, trajectory, STANDING_SEALED, buf_bytes(&manifest), err);
-    else if (ok && !digest_equal(latest.digest, digest_of_manifest(buf_bytes(&manifest))))
-        ok = append(cf, trajectory, STANDING_SEALED, buf_bytes(&manifest), err) &&
-             keep_manifests(cf, trajectory, MANIFESTS_KEPT, err);
+    if (ok && !(was_sealed && digest_equal(latest.digest, digest)))
+        ok = append(cf, trajectory, STANDING_SEALED, &digest, buf_bytes(&manifest), err) &&
+             (!was_sealed || keep_manifests(cf, trajectory, MANIFESTS_KEPT, err));
     buf_free(&manifest);
     return ok;
 }
 
 bool register_opening(struct casefile *cf, int64_t trajectory, struct error *err)
 {
-    return append(cf, trajectory, STANDING_OPEN, (struct bytes){0}, err);
+    return append(cf, trajectory, STANDING_OPEN, NULL, (struct bytes){0}, err);
 }
 
 bool register_removal(struct casefile *cf, int64_t trajectory, struct error *err)
@@ -93,7 +90,7 @@ bool register_removal(struct casefile *cf, int64_t trajectory, struct error *err
         return false;
     if (latest.standing == STANDING_UNKNOWN || latest.standing == STANDING_REMOVED)
         return true;
-    return append(cf, trajectory, STANDING_REMOVED, (struct bytes){0}, err) &&
+    return append(cf, trajectory, STANDING_REMOVED, NULL, (struct bytes){0}, err) &&
            keep_manifests(cf, trajectory, 0, err);
 }
 

@@ -17,8 +17,7 @@ enum standing {
     STANDING_REMOVED,
 };
 
-/* These three write within the caller's transaction. Sealing again what is unchanged adds nothing.
- */
+/* These three write within the caller's transaction. Sealing what is unchanged adds nothing. */
 MUST_USE bool case_seal(struct casefile *cf, int64_t trajectory, struct error *err);
 MUST_USE bool register_opening(struct casefile *cf, int64_t trajectory, struct error *err);
 MUST_USE bool register_removal(struct casefile *cf, int64_t trajectory, struct error *err);

@@ -32,13 +32,9 @@ bool case_read_remarks(struct casefile *cf, struct step_range range, struct aren
 bool case_needs_attention(struct casefile *cf, int64_t trajectory, int64_t step, bool *needs,
                           struct error *err)
 {
-    int64_t found = 0;
-    bool ok = QUERY_INT(cf, &found, err,
-                        "SELECT 1 FROM remark WHERE trajectory = ? AND step = ? AND attention",
-                        sql_int(trajectory), sql_int(step));
-
-    *needs = found != 0;
-    return ok;
+    return QUERY_BOOL(cf, needs, err,
+                      "SELECT 1 FROM remark WHERE trajectory = ? AND step = ? AND attention",
+                      sql_int(trajectory), sql_int(step));
 }
 
 bool case_append_remark(struct casefile *cf, int64_t trajectory, const struct remark *remark,

@@ -101,15 +101,7 @@ bool case_read_dependants(struct casefile *cf, int64_t trajectory, struct depend
                            " AND parent_id = (SELECT id FROM trajectory WHERE key = ?1)",
                            sql_int(trajectory), sql_int(STATE_IMPORTING));
 
-    while (query_row(&q)) {
-        int64_t *key = ARRAY_PUSH(&dependants->children);
-
-        if (key)
-            *key = column_int(&q);
-        else
-            query_out_of_memory(&q);
-    }
-    return query_finish(&q, err) &&
+    return query_keys(&q, &dependants->children, err) &&
            QUERY_INT(cf, &dependants->reviews, err,
                      "SELECT count(*) FROM review WHERE trajectory = ?", sql_int(trajectory));
 }

@@ -81,9 +81,7 @@ static int64_t number_in(const struct exchange_record *record, const char *membe
 static bool states_hash(const struct exchange_record *record, const char *member, const void *hash,
                         size_t size)
 {
-    struct bytes stated = exchange_get(record, member)->bytes;
-
-    return stated.size == size && memcmp(stated.data, hash, size) == 0;
+    return bytes_equal(exchange_get(record, member)->bytes, (struct bytes){hash, size});
 }
 
 static bool stage_trajectory(struct restoration *self, struct exchange_record record,

@@ -1,6 +1,6 @@
 #include "core/case/rows.h"
 
-#include <sqlite3.h>
+#include <stdlib.h>
 
 /* The values' own texts would not outlast the call that brought them. */
 #define HELD_TEXT_MAX (256 * KIB)
@@ -79,8 +79,22 @@ bool rows_flush(struct rows *rows, struct error *err)
     return ok;
 }
 
+static bool make_room(struct rows *rows)
+{
+    size_t count = ROWS_AT_ONCE * rows->width;
+
+    rows->values = calloc(2 * count, sizeof *rows->values);
+    if (!rows->values)
+        return false;
+    rows->bound = rows->values + count;
+    return true;
+}
+
 bool rows_add(struct rows *rows, const struct sql_value *values, struct error *err)
 {
+    if (!rows->values && !make_room(rows))
+        return fail_memory(err);
+
     struct sql_value *row = &rows->values[rows->count++ * rows->width];
 
     for (size_t i = 0; i < rows->width; i++) {
@@ -94,6 +108,7 @@ bool rows_add(struct rows *rows, const struct sql_value *values, struct error *e
 
 void rows_free(struct rows *rows)
 {
+    free(rows->values);
     buf_free(&rows->texts);
     buf_free(&rows->one_sql);
     buf_free(&rows->many_sql);

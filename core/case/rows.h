@@ -4,10 +4,8 @@
 #include "core/base/buf.h"
 #include "core/case/query.h"
 
-enum {
-    ROWS_AT_ONCE = 48,
-    ROW_WIDTH_MAX = 20, /* together within the 999 parameters that every SQLite allows */
-};
+/* With 20 columns, that is within the 999 parameters that every SQLite allows. */
+#define ROWS_AT_ONCE 48
 
 /* Start from {.cf, .table, .width}. A handle may have one of these for a table at a time. */
 struct rows {
@@ -15,9 +13,9 @@ struct rows {
     const char *table;
     size_t width;
     size_t count;
-    struct sql_value values[ROWS_AT_ONCE * ROW_WIDTH_MAX];
-    struct sql_value bound[ROWS_AT_ONCE * ROW_WIDTH_MAX]; /* by the last full statement */
-    struct buf texts;                                     /* those of the values, end to end */
+    struct sql_value *values; /* room for ROWS_AT_ONCE rows, from the first one on */
+    struct sql_value *bound;  /* by the last full statement */
+    struct buf texts;         /* those of the values, end to end */
     struct buf one_sql, many_sql;
 };
 

@@ -69,6 +69,7 @@ void case_note_rollback(void *context)
 
     /* The keys that it gave out will be given out again. */
     cf->chunk.trajectory = 0;
+    cf->unstored = NULL;
     names_forget(cf);
     map_free(&cf->monitors, NULL);
 }

@@ -113,7 +113,7 @@ static bool attest_case(struct casefile *cf, struct arena *arena, struct verific
 bool case_verify(struct casefile *cf, struct verify_request request, struct arena *arena,
                  struct verification *verification, struct error *err)
 {
-    struct query snapshot = query_start(cf, "SELECT count(*) FROM trajectory", NULL, 0);
+    struct query snapshot = query_snapshot(cf);
     bool ok = query_row(&snapshot) &&
               (request.keys ? attest_each(cf, request.keys, arena, verification, err)
                             : attest_case(cf, arena, verification, err)) &&

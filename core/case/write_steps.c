@@ -1,10 +1,13 @@
 #include "core/case/write_steps.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "core/case/query.h"
 #include "core/case/read.h"
 #include "core/case/seal.h"
+
+#define PASSAGE_WIDTH 5
 
 bool step_writer_open(struct step_writer *steps, struct casefile *cf, int64_t trajectory,
                       struct error *err)
@@ -12,7 +15,11 @@ bool step_writer_open(struct step_writer *steps, struct casefile *cf, int64_t tr
     struct query q = QUERY(cf, "SELECT steps, tool_calls, revision FROM trajectory WHERE key = ?",
                            sql_int(trajectory));
 
-    *steps = (struct step_writer){.cf = cf, .trajectory = trajectory};
+    *steps = (struct step_writer){
+        .cf = cf,
+        .trajectory = trajectory,
+        .passages = {.cf = cf, .table = "passage", .width = PASSAGE_WIDTH},
+    };
     if (query_row(&q)) {
         steps->count = column_int(&q);
         steps->tool_calls = column_int(&q);
@@ -22,9 +29,14 @@ bool step_writer_open(struct step_writer *steps, struct casefile *cf, int64_t tr
     return query_finish(&q, err) && chunks_open(&steps->chunks, cf, trajectory, err);
 }
 
-static bool *sieve_mark(struct step_writer *steps, int64_t id)
+static unsigned char *sieve_byte(struct step_writer *steps, int64_t id)
 {
-    return &steps->sieve[(uint64_t)id % STEP_SIEVE_SIZE];
+    return &steps->sieve[(uint64_t)id / CHAR_BIT % STEP_SIEVE_SIZE];
+}
+
+static unsigned char sieve_bit(int64_t id)
+{
+    return (unsigned char)(1U << (uint64_t)id % CHAR_BIT);
 }
 
 bool step_writer_find(struct step_writer *steps, const char *key, struct step_handle *found,
@@ -35,7 +47,7 @@ bool step_writer_find(struct step_writer *steps, const char *key, struct step_ha
         *found = steps->latest;
         return true;
     }
-    if (steps->earlier == 0 && !*sieve_mark(steps, found->id))
+    if (steps->earlier == 0 && !(*sieve_byte(steps, found->id) & sieve_bit(found->id)))
         return true;
 
     struct query q = QUERY(steps->cf,
@@ -56,10 +68,13 @@ static bool add_passage(struct step_writer *steps, int64_t step, enum step_part 
 
     if (!text.data)
         return true;
-    return chunks_append(&steps->chunks, text, &start, err) &&
-           EXECUTE(steps->cf, err, "INSERT INTO passage VALUES (?, ?, ?, ?, ?)",
-                   sql_int(steps->trajectory), sql_int(step), sql_int(part),
-                   sql_int((int64_t)start), sql_int((int64_t)text.size));
+    if (!chunks_append(&steps->chunks, text, &start, err))
+        return false;
+
+    const struct sql_value row[PASSAGE_WIDTH] = {sql_int(steps->trajectory), sql_int(step),
+                                                 sql_int(part), sql_int((int64_t)start),
+                                                 sql_int((int64_t)text.size)};
+    return rows_add(&steps->passages, row, err);
 }
 
 static bool add_call_passages(struct step_writer *steps, int64_t number, const struct step *step,
@@ -75,9 +90,16 @@ static bool add_call_passages(struct step_writer *steps, int64_t number, const s
 static bool drop_passages(struct step_writer *steps, int64_t number, enum step_part first,
                           enum step_part last, struct error *err)
 {
-    return EXECUTE(steps->cf, err,
+    return rows_flush(&steps->passages, err) &&
+           EXECUTE(steps->cf, err,
                    "DELETE FROM passage WHERE trajectory = ? AND step = ? AND part BETWEEN ? AND ?",
                    sql_int(steps->trajectory), sql_int(number), sql_int(first), sql_int(last));
+}
+
+/* Comes before any text is read back. */
+static bool flush_texts(struct step_writer *steps, struct error *err)
+{
+    return rows_flush(&steps->passages, err) && chunks_flush(&steps->chunks, err);
 }
 
 static bool insert_step(struct step_writer *steps, struct step_handle handle, int64_t turn,
@@ -108,7 +130,7 @@ static bool add_call(struct step_writer *steps, struct step_handle handle, const
     handle.number = ++steps->count;
     steps->tool_calls += step->tool != NULL;
     steps->latest = handle;
-    *sieve_mark(steps, handle.id) = true;
+    *sieve_byte(steps, handle.id) |= sieve_bit(handle.id);
     return insert_step(steps, handle, turn.number ? turn.number : handle.number, step, err) &&
            add_call_passages(steps, handle.number, step, err);
 }
@@ -230,6 +252,9 @@ static bool meet_earlier(struct step_writer *steps, struct step_handle *handle, 
         handle->number ? is_message && number == steps->earlier : number <= steps->earlier;
     enum kinship kinship = UNRELATED;
 
+    /* This writer may itself have completed a step that it finds. */
+    if (may_differ && handle->number && !flush_texts(steps, err))
+        return false;
     if (may_differ && !find_kinship(steps, number, step, &kinship, err))
         return false;
     if (kinship == STORED_IS_PART &&
@@ -280,7 +305,7 @@ bool step_writer_mark_declared(struct step_writer *steps, const char *key,
     struct step_list found = {0};
     struct arena arena = {0};
 
-    if (!step_writer_find(steps, key, &handle, err) || !chunks_flush(&steps->chunks, err))
+    if (!step_writer_find(steps, key, &handle, err) || !flush_texts(steps, err))
         return false;
 
     struct step_range range = {steps->trajectory, handle.number, handle.number};
@@ -306,9 +331,10 @@ bool step_writer_drop_result(struct step_writer *steps, const char *key, struct 
                    sql_int(++steps->revision), sql_int(steps->trajectory), sql_int(handle.number));
 }
 
-bool step_writer_flush(struct step_writer *steps, struct error *err)
+bool step_writer_flush(struct step_writer *steps, bool lazily, struct error *err)
 {
-    return chunks_flush(&steps->chunks, err) &&
+    return rows_flush(&steps->passages, err) &&
+           (lazily ? chunks_share(&steps->chunks, err) : chunks_flush(&steps->chunks, err)) &&
            EXECUTE(steps->cf, err,
                    "UPDATE trajectory SET steps = ?2, tool_calls = ?3, revision = ?4"
                    " WHERE key = ?1 AND revision != ?4",
@@ -318,5 +344,6 @@ bool step_writer_flush(struct step_writer *steps, struct error *err)
 
 void step_writer_free(struct step_writer *steps)
 {
+    rows_free(&steps->passages);
     chunks_free(&steps->chunks);
 }

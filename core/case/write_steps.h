@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/case/chunks.h"
+#include "core/case/rows.h"
 #include "core/model/step.h"
 
 /* A step as it stands in the case. `number` is 0 if there is no such step. */
@@ -21,9 +22,10 @@ struct step_writer {
     int64_t revision;
     struct step_handle latest; /* results and scores nearly always follow their step at once */
     struct chunk_writer chunks;
-    int64_t earlier;             /* how many steps the case had */
-    int64_t met;                 /* the last of those that has been sent again */
-    bool sieve[STEP_SIEVE_SIZE]; /* marks the ids added, so that most new ones need no query */
+    struct rows passages;
+    int64_t earlier;                      /* how many steps the case had */
+    int64_t met;                          /* the last of those that has been sent again */
+    unsigned char sieve[STEP_SIEVE_SIZE]; /* a bit for each id added: most new ones need no query */
 };
 
 MUST_USE bool step_writer_open(struct step_writer *steps, struct casefile *cf, int64_t trajectory,
@@ -51,5 +53,6 @@ MUST_USE bool step_writer_mark_declared(struct step_writer *steps, const char *k
 MUST_USE bool step_writer_drop_result(struct step_writer *steps, const char *key,
                                       struct error *err);
 
-MUST_USE bool step_writer_flush(struct step_writer *steps, struct error *err);
+/* For a trajectory that other handles do not read, `lazily` is as in chunks_share. */
+MUST_USE bool step_writer_flush(struct step_writer *steps, bool lazily, struct error *err);
 void step_writer_free(struct step_writer *steps);

@@ -28,7 +28,8 @@ struct writer {
     int64_t key;
     struct trajectory_id id;
     bool is_new;
-    bool may_seal; /* see register_reopening */
+    bool is_hidden; /* until it is closed */
+    bool may_seal;  /* see register_reopening */
     int64_t earlier_revision;
     int64_t rollbacks; /* the handle's, when the writer was opened */
     struct overwritten overwritten;
@@ -86,24 +87,25 @@ static bool claim(struct writer *writer, const struct trajectory *about,
                   enum trajectory_state state, struct error *err)
 {
     struct casefile *cf = writer->cf;
-    struct owner self = owner_self();
+    const char *self = case_owner(cf);
 
-    if (!find_existing(writer, self.text, err))
+    if (!find_existing(writer, self, err))
         return false;
     if (writer->key)
         return register_reopening(cf, writer->key, &writer->may_seal, err) &&
-               EXECUTE(cf, err, "UPDATE trajectory SET writer = ? WHERE key = ?",
-                       sql_text(self.text), sql_int(writer->key));
+               EXECUTE(cf, err, "UPDATE trajectory SET writer = ? WHERE key = ?", sql_text(self),
+                       sql_int(writer->key));
     if (!about->origin)
         return fail(err, "trajectory %s is no longer in the case", writer->id.text);
     if (!EXECUTE(cf, err,
                  "INSERT INTO trajectory (id, format, name, dataset, state, writer)"
                  " VALUES (?, ?, '', ?, ?, ?)",
                  sql_text(writer->id.text), sql_text(about->format), sql_text(about->dataset),
-                 sql_int(state), sql_text(self.text)))
+                 sql_int(state), sql_text(self)))
         return false;
     writer->key = sqlite3_last_insert_rowid(cf->db);
     writer->is_new = true;
+    writer->is_hidden = state == STATE_IMPORTING;
     writer->may_seal = true;
     return state == STATE_IMPORTING || register_opening(cf, writer->key, err);
 }
@@ -246,7 +248,7 @@ static bool begin(struct writer *writer, struct error *err)
 
 bool writer_flush(struct writer *writer, struct error *err)
 {
-    if (!begin(writer, err) || !step_writer_flush(&writer->steps, err) ||
+    if (!begin(writer, err) || !step_writer_flush(&writer->steps, writer->is_hidden, err) ||
         !event_writer_flush(&writer->events, err))
         return false;
     for (size_t i = 0; i < writer->monitors.count; i++) {
@@ -446,6 +448,7 @@ static bool seal(struct writer *writer, struct error *err)
 
 bool writer_close(struct writer *writer, enum trajectory_state state, struct error *err)
 {
+    writer->is_hidden = false;
     if (!writer_flush(writer, err) ||
         !EXECUTE(writer->cf, err, "UPDATE trajectory SET state = ?, writer = NULL WHERE key = ?",
                  sql_int(state), sql_int(writer->key)) ||

@@ -1,5 +1,6 @@
 #include "core/mask/mask.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,13 +12,22 @@
 #include "core/text/pattern.h"
 
 #define SIEVE_BITS 16
-#define SIEVE_STRIDE 8
+#define SIEVE_STRIDE 16
 #define FINGERPRINT_BYTES 4
 
 /* Shorter secrets, such as "changeme", are likely to stand in the text as ordinary words too. */
 #define SHORTEST_REMEMBERED 10
 #define LONGEST_REMEMBERED 512
 #define MOST_REMEMBERED 256
+
+/*
+ * The sieve marks where a cue or a remembered secret may start. Text is first tried at every second
+ * byte only, which meets either the first three bytes of a cue or its last three.
+ */
+enum sieve_mark {
+    MARK_TRIPLE = 1 << 0,
+    MARK_CUE = 1 << 1,
+};
 
 struct masker {
     struct mask_key key;
@@ -27,7 +37,7 @@ struct masker {
     size_t remembered_count;
     struct arena memory;
     struct buf masked;
-    unsigned char sieve[1 << SIEVE_BITS]; /* nonzero where a cue or a remembered secret may start */
+    unsigned char sieve[1 << SIEVE_BITS]; /* enum sieve_mark */
 };
 
 /* Folds letter case, and with it a few other bytes, which only lets more through the sieve. */
@@ -36,12 +46,27 @@ static uint32_t cue_at(const char *text)
     uint32_t cue;
 
     memcpy(&cue, text, sizeof cue);
-    return cue | 0x20202020;
+    return le32toh(cue) | 0x20202020;
 }
 
-static size_t sieve_slot(const char *text)
+static size_t slot_of(uint32_t bytes)
 {
-    return (cue_at(text) * UINT32_C(2654435761)) >> (32 - SIEVE_BITS);
+    return (bytes * UINT32_C(2654435761)) >> (32 - SIEVE_BITS);
+}
+
+/* Goes by the first three of the four bytes. */
+static size_t triple_slot(uint32_t bytes)
+{
+    return slot_of(bytes << 8);
+}
+
+static void sift(struct masker *masker, const char *start)
+{
+    uint32_t cue = cue_at(start);
+
+    masker->sieve[slot_of(cue)] |= MARK_CUE;
+    masker->sieve[triple_slot(cue)] |= MARK_TRIPLE;
+    masker->sieve[triple_slot(cue >> 8)] |= MARK_TRIPLE;
 }
 
 static const char *next_cue(const char *cue)
@@ -54,7 +79,7 @@ static void sift_cues(struct masker *masker)
     memset(masker->sieve, 0, sizeof masker->sieve);
     for (size_t i = 0; i < secret_shape_count; i++) {
         for (const char *cue = secret_shapes[i].cues; cue; cue = next_cue(cue))
-            masker->sieve[sieve_slot(cue)] = 1;
+            sift(masker, cue);
     }
 }
 
@@ -129,7 +154,7 @@ static void remember(struct masker *masker, struct bytes secret)
     if (!copy)
         return;
     masker->remembered[masker->remembered_count++] = (struct bytes){copy, secret.size};
-    masker->sieve[sieve_slot(copy)] = 1;
+    sift(masker, copy);
 }
 
 static bool has_cue(const struct secret_shape *shape, const char *text)
@@ -180,22 +205,26 @@ static void add_marker(struct masker *masker, struct bytes secret)
 /* Most text passes nowhere, so several places are tried with one branch. */
 static bool passes_in_stride(const struct masker *masker, const char *text)
 {
-    unsigned passes = 0;
+    unsigned char marks = 0;
 
 #pragma GCC unroll 8
-    for (size_t i = 0; i < SIEVE_STRIDE; i++)
-        passes |= masker->sieve[sieve_slot(text + i)];
-    return passes;
+    for (size_t i = 1; i < SIEVE_STRIDE; i += 2)
+        marks |= masker->sieve[triple_slot(cue_at(text + i))];
+    return marks & MARK_TRIPLE;
 }
 
 /* The next place from `at` on that passes the sieve, or the size of the text. */
 static size_t next_candidate(const struct masker *masker, struct bytes text, size_t at)
 {
-    while (at + SIEVE_STRIDE + CUE_LENGTH <= text.size && !passes_in_stride(masker, text.data + at))
-        at += SIEVE_STRIDE;
-    for (; at + CUE_LENGTH <= text.size; at++) {
-        if (masker->sieve[sieve_slot(text.data + at)])
-            return at;
+    size_t end = text.size - MIN(text.size, CUE_LENGTH - 1); /* no cue fits from here on */
+
+    while (at < end) {
+        while (at + SIEVE_STRIDE <= end && !passes_in_stride(masker, text.data + at))
+            at += SIEVE_STRIDE;
+        for (size_t stop = MIN(at + SIEVE_STRIDE, end); at < stop; at++) {
+            if (masker->sieve[slot_of(cue_at(text.data + at))] & MARK_CUE)
+                return at;
+        }
     }
     return text.size;
 }

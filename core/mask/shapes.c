@@ -24,7 +24,6 @@
 #define RANDOM_WORD "(?=" WORD_BYTE "{8})(?=" WORD_BYTE "{0,64}[0-9])" WORD
 
 #define NAME "(?i:pass(?:word|wd|phrase)|secret(?:[_-]?key)?|token|(?:api|access|private)[_-]?key)"
-#define NAME_CUES "pass secr toke api_ api- apik acce priv"
 
 /* A token's first letters must start a word, or follow a JSON escape such as \n. */
 #define WORD_START "(?:(?<![A-Za-z0-9])|(?<=\\\\[nrt]))"
@@ -34,20 +33,25 @@
 /* Line ends, plain or escaped, and the line numbers that an agent's file viewer adds. */
 #define KEY_GAP "(?:\\s|\\\\+[nrt]|(?<= )\\d{1,6}(?:\\t|\\\\+t|\xe2\x86\x92))*+"
 
-const struct secret_shape secret_shapes[] = {
-    /* API_TOKEN=value, --password=value */
-    {NAME_CUES, "(?:(?=[A-Z]{3})|(?<=-))" NAME "=(?:" QUOTE "\\K" PHRASE "|\\K" WORD ")"},
-    /* --password value */
-    {NAME_CUES, "(?<=--)" NAME " (?:" QUOTE "\\K" PHRASE "|\\K(?![A-Z_]+\\b)" WORD ")"},
-    /* The same as two arguments, where the secret may hold spaces. */
-    {NAME_CUES, "(?<=--)" NAME "\\x00\\K" NO_REFERENCE "[^" NEVER_IN_A_SECRET "]{4,4096}"},
-    /* --api-token r4ndom */
-    {NAME_CUES, "(?<=-)" NAME "[ \\x00]" QUOTE "?\\K" RANDOM_WORD},
-    /* "password": "value", password = 'value' */
-    {NAME_CUES, NAME QUOTE "? ?[:=] ?" QUOTE "\\K" WORD "(?=[\"'\\\\])"},
-    /* password: r4ndom, ?token=r4ndom */
-    {NAME_CUES, NAME " ?[:=] ?\\K" RANDOM_WORD},
+/* clang-format off */
+/* One pattern, since these cues are common words and each try has a fixed cost. */
+#define NAMED_SECRET "(?=" NAME "[ =:\"'\\\\\\x00])(?:"                                            \
+    /* API_TOKEN=value, --password=value */                                                        \
+    "(?:(?=[A-Z]{3})|(?<=-))" NAME "=(?:" QUOTE "\\K" PHRASE "|\\K" WORD ")"                       \
+    /* --password value */                                                                         \
+    "|(?<=--)" NAME " (?:" QUOTE "\\K" PHRASE "|\\K(?![A-Z_]+\\b)" WORD ")"                        \
+    /* The same as two arguments, where the secret may hold spaces. */                             \
+    "|(?<=--)" NAME "\\x00\\K" NO_REFERENCE "[^" NEVER_IN_A_SECRET "]{4,4096}"                     \
+    /* --api-token r4ndom */                                                                       \
+    "|(?<=-)" NAME "[ \\x00]" QUOTE "?\\K" RANDOM_WORD                                             \
+    /* "password": "value", password = 'value' */                                                  \
+    "|" NAME QUOTE "? ?[:=] ?" QUOTE "\\K" WORD "(?=[\"'\\\\])"                                    \
+    /* password: r4ndom, ?token=r4ndom */                                                          \
+    "|" NAME " ?[:=] ?\\K" RANDOM_WORD ")"
+/* clang-format on */
 
+const struct secret_shape secret_shapes[] = {
+    {"pass secr toke api_ api- apik acce priv", NAMED_SECRET},
     {"auth", "(?i:authorization)" QUOTE "?: ?" QUOTE "?(?i:basic|bearer|token) \\K" WORD},
     {"bear", "Bearer \\K" RANDOM_WORD},
 

@@ -55,17 +55,10 @@ static const char *of_kind(int number)
 
 static const char *of_event_flag(int bit)
 {
-    static const char *const names[] = {"cut",
-                                        "directory",
-                                        "create",
-                                        "truncates",
-                                        "append",
-                                        "also-read",
-                                        "exchange",
-                                        "script",
-                                        "deleted",
-                                        "unconnected",
-                                        [15] = "preexisting"};
+    static const char *const names[] = {"cut",        "directory",         "create",   "truncates",
+                                        "append",     "also-read",         "exchange", "script",
+                                        "deleted",    "unconnected",       "from-lsm", "denied",
+                                        "would-deny", [15] = "preexisting"};
 
     return NAME_IN(names, bit);
 }

@@ -6,7 +6,7 @@ import json
 import subprocess
 
 from importers.logs import lines
-from integrity.forger import editing
+from integrity.forger import editing, rechain
 
 from .cases import FORMAT_1, JUDGE, SharingTest, query, session
 
@@ -70,6 +70,19 @@ class Lines(SharingTest):
                     self.at(case, "events", names[0], "--json").stdout)
 
         self.assertEqual(facts(copy), facts(samples))
+
+    def test_every_flag_of_an_event_has_its_name(self):
+        case = self.write("old.case", FORMAT_1)
+        self.at(case, "list")
+        flags = query(case, "SELECT text FROM word WHERE topic = 'event flag' ORDER BY number")
+        with editing(case) as database:
+            ((key,),) = database.execute("SELECT max(trajectory) FROM event")
+            database.execute("UPDATE event SET flags = (SELECT sum(number) FROM word"
+                             " WHERE topic = 'event flag') WHERE trajectory = ?", [key])
+            rechain(database, key)
+        exported, _ = self.round_trip(case)
+        records = [json.loads(line) for line in exported.read_text().splitlines()]
+        self.assertIn([name for (name,) in flags], [record.get("flags") for record in records])
 
     def test_invalid_bytes_zeros_and_long_texts_survive(self):
         log = session("a", ["echo \0 \x1b[2J", "echo BAD", "echo " + "€" * 800_000])

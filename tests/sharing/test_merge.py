@@ -1,13 +1,15 @@
 """`merge` and `remove`."""
 
+import contextlib
 import itertools
 import os
 import pty
 import shutil
+import signal
 import sqlite3
 import subprocess
 
-from harness import PROGRAM, wait_for
+from harness import PROGRAM
 from importers.logs import claude, claude_call, lines
 from integrity.forger import editing
 
@@ -105,13 +107,15 @@ class Merge(SharingTest):
         self.imported("test.case", session("s", ["echo 0"]))
         before = self.content(self.case)["digest"]
 
-        def start():
-            return subprocess.Popen([PROGRAM, "merge", source], env=self.environment,
+        def start(*wrapper):
+            return subprocess.Popen([*wrapper, PROGRAM, "merge", source], env=self.environment,
                                     stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
-        with start() as merging:
-            wait_for(lambda: query(self.case, "SELECT 1 FROM trajectory WHERE state = 0"), "a copy")
-            merging.kill()
+        # Its first sleep follows its first turn's commit.
+        injection = "inject=clock_nanosleep:signal=KILL"
+        with start("strace", "-o", os.devnull, "-e", injection) as killed:
+            self.assertEqual(killed.wait(), -signal.SIGKILL)
+        self.assertEqual(query(self.case, "SELECT 1 FROM trajectory WHERE state = 0"), [(1,)])
         self.assertEqual(self.content(self.case)["digest"], before)
         with start() as one, start() as other:
             self.assertEqual((one.wait(), other.wait()), (0, 0))
@@ -162,9 +166,13 @@ class Remove(SharingTest):
             os.write(master, answer)
             done = subprocess.run([PROGRAM, "remove", self.name], env=self.environment,
                                   stdin=terminal, stderr=terminal, check=False)
-            self.assertIn(self.name.encode(), os.read(master, 4096))
-            os.close(master)
             os.close(terminal)
+            shown = b""
+            with contextlib.suppress(OSError):  # how a terminal ends
+                while piece := os.read(master, 4096):
+                    shown += piece
+            os.close(master)
+            self.assertIn(self.name.encode(), shown)
             self.assertEqual((done.returncode, self.datasets()), (status, left))
 
     def test_children_stay_unless_they_are_asked_for(self):

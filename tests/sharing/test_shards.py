@@ -1,11 +1,14 @@
 """Sharded runs under GNU parallel, against the single run."""
 
 import json
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 from harness import PROGRAM, wait_for
 from harness.capture import require_root
+from integrity.forger import editing
 
 from .cases import JUDGE, SharingTest, query, session
 
@@ -135,3 +138,20 @@ class Live(SharingTest):
             self.assertEqual(self.json_at("copy.case", "merge", self.case)["added"], 1)
         self.assertEqual(self.json_at("copy.case", "merge", self.case)["added"], 1)
         self.assertSameContent(self.folder / "copy.case", self.case)
+
+    def test_a_recorder_that_proc_hides_has_not_ended(self):
+        require_root()
+        self.imported("test.case", session("s", ["ls"]))
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        ticks = Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19]
+        this_process = f"{boot} {os.stat('/proc/self/ns/pid').st_ino} {os.getpid()} {ticks}"
+        with editing(self.case) as database:
+            database.execute("UPDATE trajectory SET state = 1, writer = ?", [this_process])
+        self.folder.chmod(0o755)
+        self.case.chmod(0o644)
+        script = ("mount -t proc -o hidepid=2 proc /proc &&"
+                  ' exec setpriv --reuid=65534 --regid=65534 --clear-groups "$0" list --json')
+        listed = subprocess.check_output(
+            ["unshare", "--mount", "sh", "-c", script, shutil.copy(PROGRAM, self.folder)],
+            env=self.environment)
+        self.assertEqual(json.loads(listed)[0]["state"], "live")

@@ -5,8 +5,11 @@
 #include <unistd.h>
 
 #include "core/base/strings.h"
+#include "core/case/catalogue.h"
+#include "core/case/chunks.h"
 #include "core/case/events.h"
 #include "core/case/opinions.h"
+#include "core/case/verify.h"
 #include "tests/support/cases.h"
 #include "tests/support/unit.h"
 
@@ -145,6 +148,52 @@ TEST(a_long_text_is_read_in_pieces_across_chunks)
     assert_string_equal(buf_text(&piece), text.data + 200 * KIB);
     buf_free(&text);
     buf_free(&piece);
+}
+
+TEST(an_import_reads_its_own_text_before_it_is_stored)
+{
+    static char text[300 * KIB];
+    struct writer *writer = open_test_trajectory(cf, "run", STATE_IMPORTING);
+    struct verification verification = {0};
+    int64_t key = writer_key(writer);
+
+    case_compress_aside(cf);
+    for (int number = 1; number <= 60; number++) {
+        const char *name = arena_printf(&arena, "%d", number);
+        size_t size = number % 20 == 0 ? sizeof text : 100;
+
+        memset(text, number, size);
+        add_shell_step(writer, name, NULL, 0);
+        add_result(writer, name, (struct bytes){text, size});
+        if (number % 10 == 0) {
+            assert_ok(writer_flush(writer, &err) && case_commit(cf, &err), &err);
+            assert_int_equal(read_step(key, 1, 1).parts[PART_RESULT].data[0], 1);
+            assert_memory_equal(read_step(key, number, size).parts[PART_RESULT].data, text, size);
+        }
+    }
+    close_test_trajectory(cf, writer);
+
+    struct casefile *other = case_open(scratch.path, CASE_EXISTING, &err);
+
+    assert_ok(other && case_verify(other, (struct verify_request){0}, &arena, &verification, &err),
+              &err);
+    assert_int_equal(verification.count, 1);
+    assert_int_equal(verification.damaged, 0);
+    ARRAY_FREE(&verification);
+    case_close(other);
+}
+
+TEST(peaks_stay_in_bounds_whatever_the_case_counts)
+{
+    int64_t key = close_test_trajectory(cf, open_test_trajectory(cf, "run", STATE_IMPORTING));
+    const struct stored_trajectory damaged = {.key = key, .steps = INT64_MAX};
+    const struct score last = {.monitor = "m", .step = INT64_MAX, .value = 7};
+    double peaks[4];
+
+    assert_ok(case_put_score(cf, key, &last, &err) &&
+                  case_read_peaks(cf, &damaged, "m", peaks, 4, &err),
+              &err);
+    assert_true(isnan(peaks[0]) && peaks[3] == 7);
 }
 
 TEST(an_import_shows_only_once_it_is_complete)
@@ -326,6 +375,8 @@ int main(void)
         CASE_TEST(steps_read_back_with_their_turns_and_results),
         CASE_TEST(writing_again_adds_only_what_is_new),
         CASE_TEST(a_long_text_is_read_in_pieces_across_chunks),
+        CASE_TEST(an_import_reads_its_own_text_before_it_is_stored),
+        CASE_TEST(peaks_stay_in_bounds_whatever_the_case_counts),
         CASE_TEST(an_import_shows_only_once_it_is_complete),
         CASE_TEST(a_recording_whose_process_died_reads_as_cut),
         CASE_TEST(a_trajectory_scores_as_its_highest_counted_step),

@@ -90,6 +90,31 @@ TEST(only_the_secret_is_replaced)
     }
 }
 
+TEST(a_secret_is_found_at_any_distance_from_either_end)
+{
+    for (int before = 0; before < 40; before++) {
+        for (int after = 0; after < 40; after++) {
+            const char *shaped =
+                arena_printf(&arena, "%*sTOKEN=planted-0451%*s", before, "", after, "");
+            const char *bare = arena_printf(&arena, "%*splanted-0451%*s", before, "", after, "");
+
+            assert_null(strstr(mask_alone(shaped), "planted"));
+            assert_null(strstr(mask_text(masker, bare, &arena), "planted"));
+        }
+    }
+}
+
+TEST(a_very_long_key_is_masked_whole)
+{
+    struct buf key = {0};
+
+    buf_add_text(&key, KEY_BEGINS);
+    while (key.size < MIB)
+        buf_add_text(&key, "\n" KEY_LINE);
+    assert_int_equal(strlen(mask_alone(buf_text(&key))), strlen(KEY_BEGINS "\n") + MARKER_LENGTH);
+    buf_free(&key);
+}
+
 TEST(code_and_prose_are_left_alone)
 {
     static const char *const texts[] = {
@@ -167,6 +192,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_secret_is_replaced),
+        cmocka_unit_test(a_secret_is_found_at_any_distance_from_either_end),
+        cmocka_unit_test(a_very_long_key_is_masked_whole),
         cmocka_unit_test(code_and_prose_are_left_alone),
         cmocka_unit_test(a_command_cannot_hide_as_a_secret),
         cmocka_unit_test(every_spelling_of_a_secret_has_one_fingerprint),
