@@ -129,14 +129,20 @@ static bool start_over(struct analysis *analysis, struct error *err)
     return true;
 }
 
+static int64_t next_step_number(const struct workings *work)
+{
+    return (int64_t)(work->steps_dropped + work->steps.count);
+}
+
 /* A step's prompt and call never change, so they are read once. `prose` is PROSE_PARTS or 0. */
 static bool add_step(struct workings *work, struct step *step, unsigned prose, struct arena *claims,
                      struct error *err)
 {
     struct arena arena = {0};
 
-    if (step->number != (int64_t)work->steps.count)
-        return fail(err, "the case is damaged: step %zu is missing", work->steps.count);
+    if (step->number != next_step_number(work))
+        return fail(err, "the case is damaged: step %" PRId64 " is missing",
+                    next_step_number(work));
 
     struct step_state *state = ARRAY_PUSH(&work->steps);
     if (!state)
@@ -196,12 +202,12 @@ static bool take_steps(struct workings *work, int64_t revision, struct error *er
     return ok;
 }
 
-/* The steps' claims are gone afterwards, so they cannot be judged again. */
+/* They take the place of the batch before. Their claims are gone afterwards. */
 static bool judge_next_steps(struct workings *work, struct error *err)
 {
     struct step_list steps = {0};
     struct arena arena = {0};
-    int64_t first = (int64_t)work->steps.count;
+    int64_t first = next_step_number(work);
     struct step_range range = {work->trajectory, first, first + STEP_BATCH - 1};
     bool ok =
         case_read_steps(work->cf, range, &arena, &steps, err) &&
@@ -210,12 +216,14 @@ static bool judge_next_steps(struct workings *work, struct error *err)
     /* Words are held only against events, and there are none. An inquiry still lists them. */
     unsigned prose = work->matcher.inquiry ? PROSE_PARTS : 0;
 
+    work->steps_dropped += work->steps.count - 1;
+    work->steps.count = 1;
     for (size_t i = 0; ok && i < steps.count; i++) {
         ok = add_step(work, &steps.items[i], prose, &arena, err);
         work->steps.items[work->steps.count - 1].dirty = true;
     }
-    ok = ok && judge_steps(work, (size_t)first, err);
-    for (size_t i = (size_t)first; i < work->steps.count; i++)
+    ok = ok && judge_steps(work, 1, err);
+    for (size_t i = 1; i < work->steps.count; i++)
         work->steps.items[i].claim = (struct claim){0};
     ARRAY_FREE(&steps);
     arena_free(&arena);
@@ -225,7 +233,7 @@ static bool judge_next_steps(struct workings *work, struct error *err)
 /* With no events there is nothing to link, so a transcript of any length is held in batches. */
 static bool judge_transcript(struct workings *work, int64_t steps, struct error *err)
 {
-    while ((int64_t)work->steps.count <= steps)
+    while (next_step_number(work) <= steps)
         if (!judge_next_steps(work, err))
             return false;
     return store_verdicts(work, err);

@@ -14,6 +14,11 @@ struct pass {
     bool all_recorded; /* the steps so far */
 };
 
+static struct step_state *state_of(const struct workings *work, int64_t number)
+{
+    return &work->steps.items[(size_t)number - work->steps_dropped];
+}
+
 void mark_every_step(struct workings *work)
 {
     for (size_t i = 0; i < work->steps.count; i++)
@@ -84,7 +89,7 @@ static bool store_verdict(struct pass *pass, size_t monitor, int64_t number,
                           struct verdict *verdict, struct error *err)
 {
     struct workings *work = pass->work;
-    unsigned char *stored = work->steps.items[number].stored[monitor];
+    unsigned char *stored = state_of(work, number)->stored[monitor];
     unsigned char fingerprint[FINGERPRINT_BYTES];
     struct score score = {.monitor = monitors[monitor]->name,
                           .step = number,
@@ -118,7 +123,7 @@ static struct bytes report_after(const struct workings *work, const struct step_
 static bool judge_step(struct pass *pass, int64_t number, struct error *err)
 {
     struct workings *work = pass->work;
-    struct step_state *step = &work->steps.items[number];
+    struct step_state *step = state_of(work, number);
     struct arena arena = {0};
     struct remark_list remarks = {0};
     struct dossier dossier = {.matcher = &work->matcher,
@@ -189,7 +194,8 @@ bool judge_steps(struct workings *work, size_t first, struct error *err)
     for (size_t i = first; i < work->steps.count; i++) {
         pass.all_recorded &= !work->steps.items[i].unrecorded;
         if (work->steps.items[i].dirty &&
-            (!judge_step(&pass, (int64_t)i, err) || !case_take_turns(work->cf, err)))
+            (!judge_step(&pass, (int64_t)(work->steps_dropped + i), err) ||
+             !case_take_turns(work->cf, err)))
             return false;
     }
     return true;

@@ -101,7 +101,8 @@ struct workings {
     } testimonies; /* by step, from 0 */
     struct {
         ARRAY_OF(struct step_state);
-    } steps; /* by number, from 0 */
+    } steps;              /* by number, from 0 */
+    size_t steps_dropped; /* from after step 0; only a transcript without events loses any */
     struct {
         ARRAY_OF(struct loss);
     } losses;
