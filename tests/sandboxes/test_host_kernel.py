@@ -84,6 +84,7 @@ class HostKernel:
 
     def test_it_keeps_its_terminal(self):
         self.write("work/program.py", INTERACTIVE)
+        self.environment["HISTFILE"] = ""  # or bash writes it while its home is being removed
         terminal = Terminal(["bash", "--norc", "-i"], self.environment, self.folder, (200, 50))
         self.addCleanup(terminal.close)
 

@@ -31,6 +31,7 @@ class TerminalTest(ScreenTest):
                 terminal.wait_until_restored()
 
     def test_suspends_and_resumes(self):
+        self.environment["HISTFILE"] = ""  # or bash writes it while its home is being removed
         shell = Terminal(["bash", "--norc", "-i"], self.environment, self.folder)
         self.addCleanup(shell.close)
         shell.type(f"{shlex.quote(str(PROGRAM))}\n")
