@@ -16,7 +16,7 @@ from harness.terminal import Terminal
 from sandboxes import common
 
 INTERACTIVE = """
-import fcntl, os, signal, termios
+import fcntl, os, select, signal, termios
 signal.signal(signal.SIGINT, lambda *_: os.write(1, b"interrupted\\n"))
 signal.signal(signal.SIGCONT, lambda *_: os.write(1, b"continued\\n"))
 try:
@@ -24,6 +24,8 @@ try:
 except PermissionError:
     print("cannot type")
 print("on a terminal:", os.isatty(0))
+while not select.select([0], [], [], 0.05)[0]:  # Python puts off a signal that just precedes a read
+    pass
 print("got", input().upper())
 raise SystemExit(9)
 """
