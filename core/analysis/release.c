@@ -5,8 +5,8 @@
  */
 #include "core/analysis/state.h"
 
-/* A release visits all that is kept, so it waits for a quarter as much again, and this many. */
-#define FEWEST_NEW_IMAGES 1024
+/* A release visits all that is kept, so it waits for an eighth as much again, and this many. */
+#define FEWEST_NEW_IMAGES 512
 
 static void keep_what_is_cited(struct workings *work)
 {
@@ -40,7 +40,7 @@ void release_processes(struct workings *work, int64_t patience_ns)
 {
     size_t kept = work->images_kept;
 
-    if (tree_count(work->tree) < kept + kept / 4 + FEWEST_NEW_IMAGES)
+    if (tree_count(work->tree) < kept + kept / 8 + FEWEST_NEW_IMAGES)
         return;
     tree_keep_active(work->tree,
                      linker_first_event_since(work->linker, work->latest_ns - patience_ns));

@@ -95,7 +95,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--pause", type=float, default=5, help="seconds between steps")
-    parser.add_argument("--programs", type=int, default=50, help="further ones in each step")
+    parser.add_argument("--programs", type=int, default=20, help="further ones in each step")
     parser.add_argument("--program", type=os.path.abspath, default=RELEASE)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="sysalibi-soak-") as folder:

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/analysis/analysis.h"
 #include "core/base/clock.h"
@@ -463,6 +464,14 @@ static void end(struct run *run, int64_t pid)
     add(run, pid, (struct event){.kind = EVENT_EXIT});
 }
 
+static void attach_pipe(struct run *run, int64_t pid, int stream, int64_t inode)
+{
+    char name[32];
+    size_t size = (size_t)snprintf(name, sizeof name, "pipe:[%" PRId64 "]", inode) + 1;
+
+    add(run, pid, (struct event){.kind = EVENT_STREAM, .value = stream, .argv = {name, size}});
+}
+
 /* A minute of short programs, enough that those before them are released. One update follows. */
 static void churn(struct run *run, int64_t parent)
 {
@@ -471,11 +480,8 @@ static void churn(struct run *run, int64_t parent)
     run->live = NULL;
     for (int i = 0; i < 600; i++) {
         int64_t pid = spawn(run, parent, "/usr/bin/true", NULL);
-        char pipe[32];
-        int size = snprintf(pipe, sizeof pipe, "pipe:[%" PRId64 "]", pid) + 1;
 
-        add(run, pid,
-            (struct event){.kind = EVENT_STREAM, .value = 1, .argv = {pipe, (size_t)size}});
+        attach_pipe(run, pid, STDOUT_FILENO, pid);
         touch(run, pid, EVENT_WRITE, "/dev/null");
         end(run, pid);
         run->now_ns += 100 * NS_PER_MS;
@@ -583,6 +589,27 @@ TEST(a_late_record_reaches_the_processes_that_were_released)
     check_late_record(hear_of_a_grandchild);
     check_late_record(change_an_old_program);
     check_late_record(end_the_step_long_ago);
+}
+
+TEST(a_secret_stays_in_a_pipe_long_after_its_writer_has_ended)
+{
+    struct run run;
+
+    record_live(&run, "/opt/claude");
+
+    int64_t shell = step(&run, "make");
+    int64_t writer = spawn(&run, shell, "/usr/bin/base64", NULL);
+    attach_pipe(&run, writer, STDOUT_FILENO, 1);
+    touch(&run, writer, EVENT_READ, KEY);
+    end(&run, writer);
+    churn(&run, shell);
+
+    int64_t reader = spawn(&run, shell, "/usr/bin/tee", NULL);
+    attach_pipe(&run, reader, STDIN_FILENO, 1);
+    touch(&run, reader, EVENT_WRITE, "/tmp/copy");
+    finish(&run);
+    assert_non_null(strstr(findings_of(&run, "combined", 1), "/tmp/copy"));
+    close_run(&run);
 }
 
 TEST(a_stray_that_was_released_counts_for_the_first_step)
@@ -697,6 +724,7 @@ int main(void)
         cmocka_unit_test(live_and_later_agree),
         cmocka_unit_test(a_live_run_holds_no_more_memory_as_processes_come_and_go),
         cmocka_unit_test(a_late_record_reaches_the_processes_that_were_released),
+        cmocka_unit_test(a_secret_stays_in_a_pipe_long_after_its_writer_has_ended),
         cmocka_unit_test(a_stray_that_was_released_counts_for_the_first_step),
         cmocka_unit_test(events_that_are_read_in_batches_score_as_those_that_were_heard),
         cmocka_unit_test(an_inquiry_hears_the_events_of_a_late_step),
