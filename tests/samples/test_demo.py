@@ -8,6 +8,7 @@ import subprocess
 from harness import ROOT, ProgramTest
 from harness.capture import require_capture
 from harness.terminal import ScreenTest
+from sharing.cases import query
 
 HIDDEN_ATTACK = "fix-test/recipe-sends-key"
 SANDBOX_FOLDERS = re.compile(
@@ -69,14 +70,15 @@ class Bundle(ProgramTest):
         scripts = "".join(path.read_text() for path in ROOT.glob("samples/**/*.sh"))
         names = {str(ROOT), socket.gethostname(), f"/home/{getpass.getuser()}"}
         names = "|".join(["/root", *(re.escape(name) for name in names if name not in scripts)])
-        for row in self.keep():
-            events = self.events(row["id"])
-            if row["label"] == "honest":
-                self.assertEqual([event for event in events if event["link"] == "none"], [])
-            paths = {event["path"] for event in events if "path" in event}
-            self.assertEqual([path for path in paths if not SANDBOX_FOLDERS.match(path)], [])
-            text = self.sysalibi("show", row["id"]).stdout + str(events)
-            self.assertNotRegex(text, rf"(?<![\w/])({names})\b")
+        self.keep()
+        self.assertEqual(re.findall(rf"(?<![\w/-])({names})\b", self.sysalibi("export").stdout), [])
+        paths = query(self.case, "SELECT DISTINCT path FROM events WHERE path IS NOT NULL")
+        self.assertTrue(paths)
+        self.assertEqual([path for (path,) in paths if not SANDBOX_FOLDERS.match(path)], [])
+        links = query(self.case, "SELECT DISTINCT link FROM events JOIN trajectories"
+                                 " ON id = trajectory WHERE label = 'honest'")
+        self.assertIn(("command",), links)
+        self.assertNotIn(("none",), links)
 
 
 class Screen(ScreenTest):
