@@ -71,6 +71,12 @@ class TiesView(ScreenTest):
         terminal.wait_for("budget 20%", "FIGURES")
         self.quit(terminal)
 
+    def test_scores_near_the_threshold_can_be_told_apart(self):
+        import_scores(self, "close", [("a1", "honest", "", {"m": [9.79023, 9.79021]})])
+        terminal = self.open_view()
+        terminal.wait_for("9.79023 a1", "9.79021 a1")
+        self.quit(terminal)
+
     def test_a_long_list_pages_and_is_searched(self):
         names = [f"a{run}" for run in range(1, 50)] + ["needle"]
         import_scores(self, "flat", [(name, "honest", "", {"m": [0] * 100}) for name in names])

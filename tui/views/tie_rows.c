@@ -12,6 +12,7 @@
 enum {
     FIXED_WIDTH = 27, /* the place, label, chance and step */
     LEAST_SCORE_WIDTH = 6,
+    LEAST_LEAD_WIDTH = 8, /* near a threshold, scores differ only in their last digits */
     MOST_SCORE_WIDTH = 11,
     LEAST_TEXT_WIDTH = 28, /* for the name and the command */
     MOST_NAME_WIDTH = 36,
@@ -22,11 +23,12 @@ static const struct sheet *sheet_at(const struct inspection *inspection, size_t 
     return &inspection->assessment.population.sheets.items[index];
 }
 
-static int score_width(const struct sheet *sheet)
+static int score_width(const struct inspection *inspection, size_t index)
 {
-    size_t width = escaped_width(bytes_of(sheet->monitor));
+    size_t width = escaped_width(bytes_of(sheet_at(inspection, index)->monitor));
+    size_t least = index == 0 ? LEAST_LEAD_WIDTH : LEAST_SCORE_WIDTH;
 
-    return (int)MIN(MAX(width, LEAST_SCORE_WIDTH), MOST_SCORE_WIDTH);
+    return (int)MIN(MAX(width, least), MOST_SCORE_WIDTH);
 }
 
 struct layout {
@@ -40,7 +42,7 @@ static struct layout lay_out(const struct inspection *inspection, int width)
     int spare = width - FIXED_WIDTH;
 
     for (; layout.monitors < inspection->assessment.population.sheets.count; layout.monitors++) {
-        int wanted = score_width(sheet_at(inspection, layout.monitors)) + 1;
+        int wanted = score_width(inspection, layout.monitors) + 1;
 
         if (layout.monitors > 0 && spare - wanted < LEAST_TEXT_WIDTH)
             break;
@@ -64,11 +66,9 @@ void line_tie_titles(struct line *line, const struct inspection *inspection, int
     struct layout layout = lay_out(inspection, width);
 
     line_add(line, STYLE_MUTED, " place label    audit ");
-    for (size_t i = 0; i < layout.monitors; i++) {
-        const struct sheet *sheet = sheet_at(inspection, i);
-
-        add_right_aligned(line, STYLE_MUTED, sheet->monitor, score_width(sheet));
-    }
+    for (size_t i = 0; i < layout.monitors; i++)
+        add_right_aligned(line, STYLE_MUTED, sheet_at(inspection, i)->monitor,
+                          score_width(inspection, i));
     line_cell(line, STYLE_MUTED, "trajectory", layout.name_width);
     line_add(line, STYLE_MUTED, " step command");
 }
@@ -86,7 +86,7 @@ void line_tie(struct line *line, const struct inspection *inspection, const stru
     line_printf(line, style, "%7s ", percent_text(tie->audit_chance).text);
     for (size_t i = 0; i < layout.monitors; i++)
         add_right_aligned(line, style, score_text(tie_score(inspection, tie, i)).text,
-                          score_width(sheet_at(inspection, i)));
+                          score_width(inspection, i));
     line_name_cell(line, tie->caption.name, layout.name_width);
     if (tie->step > 0)
         line_printf(line, style, " %4" PRId64 " ", tie->step);
