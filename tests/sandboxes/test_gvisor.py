@@ -49,7 +49,7 @@ class GvisorTest(common.SandboxTest):
             ("rename", here + "to-rename", here + "renamed"),
             ("mkdir", here + "made", None),
             ("chmod", here + "renamed", None),
-            ("symlink", here + "linked", "renamed"),
+            ("symlink", here + "linked", here + "renamed"),
             ("exec", "/usr/bin/true", None),
             ("connect", "127.0.0.1:4401", None),
             ("send", "127.0.0.1:4401", None),
