@@ -87,8 +87,9 @@ static int64_t trajectories_met(const struct store_counts *counts)
 static bool read_as(struct job *job, const struct format *format, const struct reading *reading,
                     struct error *err)
 {
-    /* A table asks the case as it goes, and events are too small to be worth a copy. */
-    job->relay.direct = format == &score_table_format || format->is_kernel_log;
+    /* Tables and exports use the case as they go, and events are too small to be worth a copy. */
+    job->relay.direct =
+        format == &score_table_format || format == &exchange_format || format->is_kernel_log;
 
     struct share share;
     struct reading part = share_start(&share, reading);
@@ -98,7 +99,10 @@ static bool read_as(struct job *job, const struct format *format, const struct r
     share_free(&share);
 
     /* What the relay still holds came first, and so did a failure to store it. */
-    return relay_drain(&job->relay, err) && read;
+    bool stored = relay_drain(&job->relay, err);
+
+    job->relay.direct = true;
+    return stored && read;
 }
 
 static bool read_input(struct job *job, const struct reading *reading, bool in_folder,
@@ -271,9 +275,9 @@ bool import_paths(struct casefile *cf, char *const *paths, const struct import_o
 
     *summary = (struct import_summary){0};
     store_start(&job.store, cf, options);
-    overseer_start(&job.overseer, &job.store, paths);
+    overseer_start(&job.overseer, &job.relay, paths);
     job.store.relay = &job.relay;
-    relay_start(&job.relay, &job.store.sink, &job.overseer.watch);
+    relay_start(&job.relay, &job.store.sink, store_pause, &job.overseer.watch);
     case_compress_aside(cf);
     for (; *paths && !overseer_interrupted(); paths++)
         import_path(&job, *paths);

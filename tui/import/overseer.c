@@ -19,14 +19,14 @@ static bool advance(struct watch *watch, uint64_t position, struct error *err)
         return fail(err, "it is damaged, which --strict refuses");
     overseer->position = MAX(overseer->position, position);
     progress_show(&overseer->progress, overseer->earlier + overseer->position);
-    return store_yield(overseer->store, err);
+    return relay_keep_pace(overseer->relay, err);
 }
 
-void overseer_start(struct overseer *overseer, struct store *store, char *const *paths)
+void overseer_start(struct overseer *overseer, struct relay *relay, char *const *paths)
 {
     const struct sigaction catching = {.sa_handler = catch_signal, .sa_flags = (int)SA_RESETHAND};
 
-    *overseer = (struct overseer){.watch = {advance}, .store = store};
+    *overseer = (struct overseer){.watch = {advance}, .relay = relay};
     progress_start(&overseer->progress, paths);
     for (size_t i = 0; i < STOPPING_SIGNAL_COUNT; i++) {
         sigaction(stopping_signals[i], NULL, &overseer->previous[i]);

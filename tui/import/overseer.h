@@ -8,13 +8,13 @@
 
 #include "importers/read/watch.h"
 #include "tui/import/progress.h"
-#include "tui/import/store.h"
+#include "tui/import/relay.h"
 
 #define STOPPING_SIGNAL_COUNT 3
 
 struct overseer {
     struct watch watch;
-    struct store *store;
+    struct relay *relay;
     struct progress progress;
     const struct damage *refused; /* any damage noted here stops the reading; may be NULL */
     uint64_t earlier;             /* the bytes of the files before this one */
@@ -23,7 +23,7 @@ struct overseer {
 };
 
 /* Catches SIGINT, SIGTERM and SIGHUP, each once. `paths` is as for progress_start. */
-void overseer_start(struct overseer *overseer, struct store *store, char *const *paths);
+void overseer_start(struct overseer *overseer, struct relay *relay, char *const *paths);
 
 /* `size` is that of the file that is done with, or 0 if it is not known. */
 void overseer_end_file(struct overseer *overseer, uint64_t size);

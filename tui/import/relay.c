@@ -13,6 +13,7 @@ enum call_kind {
     CALL_RESULT,
     CALL_SCORE,
     CALL_FINISH,
+    CALL_PAUSE,
 };
 
 struct relayed_call {
@@ -35,8 +36,10 @@ KEPT_AT_SIZE(struct trajectory, 120);
 KEPT_AT_SIZE(struct step, 304);
 KEPT_AT_SIZE(struct score, 40);
 
-static bool perform(struct sink *sink, const struct relayed_call *call, struct error *err)
+static bool perform(const struct relay *relay, const struct relayed_call *call, struct error *err)
 {
+    struct sink *sink = relay->target;
+
     switch (call->kind) {
     case CALL_DESCRIBE:
         return sink->describe(sink, &call->about, err);
@@ -47,6 +50,8 @@ static bool perform(struct sink *sink, const struct relayed_call *call, struct e
                             call->step.parts[PART_RAW_RESULT], err);
     case CALL_SCORE:
         return sink->score(sink, call->key, &call->score, err);
+    case CALL_PAUSE:
+        return relay->pause(sink, err);
     default:
         return sink->finish(sink, err);
     }
@@ -57,7 +62,7 @@ static void perform_sent(void *context)
     struct relay *relay = context;
 
     for (size_t i = 0; i < relay->sent.count && !relay->failed; i++)
-        relay->failed = !perform(relay->target, &relay->sent.items[i], &relay->failure);
+        relay->failed = !perform(relay, &relay->sent.items[i], &relay->failure);
 }
 
 static bool wait_for_sent(struct relay *relay, struct error *err)
@@ -108,7 +113,7 @@ static void keep_texts(struct arena *arena, struct relayed_call *call)
              &about->source, &about->workspace, &about->home);
     } else if (call->kind == CALL_SCORE) {
         KEEP(arena, &call->score.monitor, &call->score.reason);
-    } else if (call->kind != CALL_FINISH) {
+    } else if (call->kind == CALL_STEP || call->kind == CALL_RESULT) {
         KEEP(arena, &step->agent, &step->tool, &step->call_id, &step->command, &step->paths,
              &step->cwd, &step->summary);
         for (struct bytes *part = step->parts; part < step->parts + PART_COUNT; part++)
@@ -133,9 +138,9 @@ static bool pass_on(struct sink *sink, struct relayed_call *call, struct error *
     struct relay_batch *batch = &relay->filling;
 
     if (relay->direct)
-        return perform(relay->target, call, err);
+        return perform(relay, call, err);
     if (is_huge(call))
-        return flush(relay, err) && perform(relay->target, call, err);
+        return flush(relay, err) && perform(relay, call, err);
     keep_texts(&batch->texts, call);
     if (batch->texts.failed || !ARRAY_RESERVE(batch, batch->count + 1))
         return fail_memory(err);
@@ -192,11 +197,13 @@ static bool set_coverage(struct sink *sink, const struct log_coverage *coverage,
     return flush(relay, err) && relay->target->coverage(relay->target, coverage, err);
 }
 
-void relay_start(struct relay *relay, struct sink *target, struct watch *watch)
+void relay_start(struct relay *relay, struct sink *target, relay_pause *pause, struct watch *watch)
 {
     *relay = (struct relay){
         .sink = {describe, add_step, add_result, add_score, finish, add_event, set_coverage},
+        .direct = true,
         .target = target,
+        .pause = pause,
         .watch = watch,
         .worker = worker_new(),
     };
@@ -210,9 +217,15 @@ bool relay_drain(struct relay *relay, struct error *err)
     return ok;
 }
 
-bool relay_is_stalled(const struct relay *relay)
+bool relay_keep_pace(struct relay *relay, struct error *err)
 {
-    return clock_steady_ns() - relay->sent_ns >= STALL_NS;
+    int64_t now_ns = clock_steady_ns();
+
+    if (now_ns - relay->sent_ns < STALL_NS)
+        return true;
+    relay->sent_ns = now_ns;
+    return pass_on(&relay->sink, &(struct relayed_call){.kind = CALL_PAUSE}, err) &&
+           (relay->filling.count == 0 || send_batch(relay, relay->worker, err));
 }
 
 void relay_stop(struct relay *relay)

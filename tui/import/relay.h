@@ -15,14 +15,18 @@ struct relay_batch {
     struct arena texts;
 };
 
+/* Tells the target that it may be given nothing for some time. */
+typedef bool relay_pause(struct sink *target, struct error *err);
+
 struct relay {
     struct sink sink;
-    bool direct; /* calls go straight through; change it only after relay_drain */
+    bool direct; /* calls go straight through, as at first; change it only after relay_drain */
     struct sink *target;
+    relay_pause *pause;
     struct watch *watch;
     struct worker *worker;
     struct relay_batch filling;
-    int64_t sent_ns; /* when a batch was last handed over, on the steady clock */
+    int64_t sent_ns; /* when a batch or a pause was last sent, on the steady clock */
 
     /* These are the worker's while it runs. */
     struct relay_batch sent;
@@ -31,12 +35,12 @@ struct relay {
 };
 
 /* Borrows both. `watch` has the last word before each trajectory is finished. */
-void relay_start(struct relay *relay, struct sink *target, struct watch *watch);
+void relay_start(struct relay *relay, struct sink *target, relay_pause *pause, struct watch *watch);
 
 /* Waits until all has been passed on, and tells of any failure once. Only then use the target. */
 MUST_USE bool relay_drain(struct relay *relay, struct error *err);
 
-/* Whether the target has been sent no batch for some time, as when input is slow to come. */
-bool relay_is_stalled(const struct relay *relay);
+/* Call this while reading. If input is slow to come, it sends what there is, and a pause. */
+MUST_USE bool relay_keep_pace(struct relay *relay, struct error *err);
 
 void relay_stop(struct relay *relay);

@@ -228,12 +228,10 @@ static bool restore(struct catalog *catalog, const struct exchange_record *recor
     return ok;
 }
 
-bool store_yield(struct store *store, struct error *err)
+bool store_pause(struct sink *sink, struct error *err)
 {
-    if (!relay_is_stalled(store->relay))
-        return true;
-    if (!relay_drain(store->relay, err))
-        return false;
+    struct store *store = store_of(sink);
+
     if (!case_commit_due(store->cf))
         return true;
     if ((store->writer && !writer_flush(store->writer, err)) || !case_commit(store->cf, err))

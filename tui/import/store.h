@@ -41,10 +41,10 @@ struct store {
 void store_start(struct store *store, struct casefile *cf, const struct import_options *options);
 
 /*
- * Call this while reading. A writer commits only as it is given more, so slow input would
- * otherwise keep other writers out of the case for as long as it takes.
+ * Commits if that is due. A writer does so only as it is given more, so slow input would otherwise
+ * keep other writers out of the case for as long as it takes.
  */
-MUST_USE bool store_yield(struct store *store, struct error *err);
+relay_pause store_pause;
 
 /* Fails if the file is an export with trajectories that contradict the case's. */
 MUST_USE bool store_check_conflicts(const struct store *store, struct error *err);
