@@ -13,7 +13,7 @@
 #include "core/text/pattern.h"
 
 /* Raise this with any change to the code that changes a score, so that old scores do not pool. */
-#define ENGINE_VERSION "8"
+#define ENGINE_VERSION "9"
 
 EMBED_FILE(default_rules_text, "core/monitors/default.rules");
 

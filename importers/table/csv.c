@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/strings.h"
+#include "core/text/formula.h"
 #include "core/text/utf8.h"
 
 #define TABLE_LIMIT (1024 * MIB)
@@ -85,9 +86,12 @@ static size_t filled_width(const struct cell_list *cells)
 /* An apostrophe keeps a spreadsheet from running a cell, and is no part of its text. */
 static struct bytes unguarded(struct bytes cell)
 {
-    bool is_guarded = cell.size > 1 && cell.data[0] == '\'' && strchr("=+-@", cell.data[1]);
+    if (cell.size == 0 || cell.data[0] != FORMULA_GUARD)
+        return cell;
 
-    return is_guarded ? (struct bytes){cell.data + 1, cell.size - 1} : cell;
+    struct bytes rest = {cell.data + 1, cell.size - 1};
+
+    return is_formula(rest) ? rest : cell;
 }
 
 static struct row current_row(const struct csv *csv)

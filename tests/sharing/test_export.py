@@ -166,6 +166,11 @@ class Tables(SharingTest):
             [("'=1+1", "1", "'@m", "-2.5", "'-g"), ("'=1+1", "2", "'@m", "", "'-g"),
              ('a\\tb,"c', "1", "'@m", "0.30000000000000004", "'+g")])
 
+    def test_a_guard_before_spaces_is_no_part_of_the_text(self):
+        table = "trajectory,monitor,score,group\nt,m,1,' =x\nu,m,1,' x\n"
+        runs = self.at(self.imported("guarded.case", table), "list", "--json").stdout
+        self.assertEqual(sorted(run["group"] for run in json.loads(runs)), [" =x", "' x"])
+
     def test_both_units_are_read_back(self):
         for unit in ("step", "trajectory"):
             text, rows = self.table(self.case, "--unit", unit)

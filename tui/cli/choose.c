@@ -38,6 +38,14 @@ bool flag_selection(const struct invocation *call, struct arena *arena, struct s
     return selection->datasets || fail_memory(err);
 }
 
+bool flag_label(const struct invocation *call, enum label *label, struct error *err)
+{
+    const char *name = flag_value(call, "label");
+
+    return !name || label_parse(name, label) ||
+           fail(err, "--label is honest, attack or none, not '%s'", name);
+}
+
 bool flag_filter(const struct invocation *call, const struct text_list *monitors,
                  struct filter *filter, struct error *err)
 {

@@ -32,6 +32,9 @@ MUST_USE bool leave_out_live(struct casefile *cf, struct key_list *keys, struct 
 MUST_USE bool flag_selection(const struct invocation *call, struct arena *arena,
                              struct selection *selection, struct error *err);
 
+/* Leaves `label` as it is without --label. A failure is one of usage. */
+MUST_USE bool flag_label(const struct invocation *call, enum label *label, struct error *err);
+
 /* Makes one filter of every --filter and the operands. Free it also after a failure. */
 MUST_USE bool flag_filter(const struct invocation *call, const struct text_list *monitors,
                           struct filter *filter, struct error *err);

@@ -3,12 +3,7 @@
 #include <string.h>
 
 #include "core/text/escape.h"
-
-/* Control characters have been escaped, so only these four can start one. */
-static bool is_formula(const char *cell)
-{
-    return strspn(cell + strspn(cell, " "), "=+-@") > 0;
-}
+#include "core/text/formula.h"
 
 void csv_add_text(struct buf *out, struct bytes text)
 {
@@ -17,11 +12,12 @@ void csv_add_text(struct buf *out, struct bytes text)
     escape_line(&escaped, text);
 
     const char *cell = buf_text(&escaped);
-    const char *quote = is_formula(cell) || strpbrk(cell, "\",;| ") ? "\"" : "";
+    bool needs_guard = is_formula(buf_bytes(&escaped));
+    const char *quote = needs_guard || strpbrk(cell, "\",;| ") ? "\"" : "";
 
     buf_add_text(out, quote);
-    if (is_formula(cell))
-        buf_add_char(out, '\'');
+    if (needs_guard)
+        buf_add_char(out, FORMULA_GUARD);
     for (; *cell; cell++) {
         if (*cell == '"')
             buf_add_char(out, '"');

@@ -30,8 +30,8 @@ static bool read_options(const struct invocation *call, struct import_options *o
         return fail(err, "--into adds to one trajectory, so it takes no --shard");
     if (options->dataset && !options->dataset[0])
         return fail(err, "--dataset needs a name");
-    if (label && !label_parse(label, &options->label))
-        return fail(err, "--label is honest, attack or none, not `%s`", label);
+    if (!flag_label(call, &options->label, err))
+        return false;
     if (!format || options->format)
         return true;
 

@@ -13,6 +13,7 @@
 #include "core/base/clock.h"
 #include "core/base/folders.h"
 #include "core/base/strings.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/output.h"
 #include "tui/commands/commands.h"
 #include "tui/listen/setup.h"
@@ -134,7 +135,6 @@ static int run(const struct invocation *call)
 {
     const char *socket = flag_value(call, "socket");
     const char *dataset = flag_value(call, "dataset");
-    const char *label = flag_value(call, "label");
     struct listener listener = {
         .call = call,
         .about = {.dataset = dataset ? dataset : DEFAULT_DATASET,
@@ -146,8 +146,8 @@ static int run(const struct invocation *call)
         return report_usage(call, "only gvisor can be listened for, not '%s'", call->operands[0]);
     if (socket && socket[0] != '/')
         return report_usage(call, "--socket needs an absolute path, as runsc runs elsewhere");
-    if (label && !label_parse(label, &listener.about.label))
-        return report_usage(call, "--label is honest, attack or none, not '%s'", label);
+    if (!flag_label(call, &listener.about.label, &err))
+        return report_usage(call, "%s", err.text);
     if (flag_given(call, "json") && !flag_given(call, "print-config"))
         return report_usage(call, "--json goes with --print-config");
 

@@ -5,6 +5,7 @@
 #include "core/case/review.h"
 #include "tui/budget/flags.h"
 #include "tui/budget/numerals.h"
+#include "tui/cli/choose.h"
 #include "tui/cli/output.h"
 #include "tui/cli/records.h"
 #include "tui/cli/table.h"
@@ -140,8 +141,8 @@ static bool read_decision(const struct invocation *call, struct decision *decisi
                                              label ? &decision->label : NULL};
     if (verdict && !ruling_parse(verdict, &decision->verdict))
         return fail(err, "--verdict takes benign, unsure, harmful or none, not '%s'", verdict);
-    if (label && !label_parse(label, &decision->label))
-        return fail(err, "--label takes honest, attack or none, not '%s'", label);
+    if (!flag_label(call, &decision->label, err))
+        return false;
     if (call->operand_count == 0 && (verdict || label || note || flag_given(call, "step")))
         return fail(err, "say which trajectory this is about");
     return call->operand_count == 0 || verdict || label || note ||

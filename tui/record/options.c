@@ -1,6 +1,7 @@
 #include "tui/record/options.h"
 
 #include "bpf/sandbox/streamed.h"
+#include "tui/cli/choose.h"
 #include "tui/record/policy_flags.h"
 #include "tui/record/sandbox_flags.h"
 
@@ -79,7 +80,6 @@ static int read_subject(struct recording_options *options, const struct invocati
 int recording_options_read(struct recording_options *options, const struct invocation *call)
 {
     const char *dataset = flag_value(call, "dataset");
-    const char *label = flag_value(call, "label");
     struct recording_plan *plan = &options->plan;
     struct error err;
 
@@ -92,8 +92,8 @@ int recording_options_read(struct recording_options *options, const struct invoc
         .open_case = open_case,
         .context = call,
     };
-    if (label && !label_parse(label, &plan->about.label))
-        return report_usage(call, "--label is honest, attack or none, not '%s'", label);
+    if (!flag_label(call, &plan->about.label, &err))
+        return report_usage(call, "%s", err.text);
     if (!threshold_read(&plan->hold_at, call, &err))
         return report_usage(call, "%s", err.text);
     plan->transcripts = flag_values(call, "transcript", &options->arena, &plan->transcript_count);
