@@ -5,6 +5,7 @@ import json
 from unittest import mock
 
 from harness import SHARED_DATA, ProgramTest, needs_shared_data
+from integrity.forger import editing, rechain, reseal
 
 FORMATS = {"strace", "auditd", "tetragon", "tracee", "falco"}
 NOON = 1767268800  # 2026-01-01T12:00:00Z
@@ -69,6 +70,16 @@ class AloneTest(ProgramTest):
         self.assert_events('symlink("../key", "/a/b/c") = 0\nsymlink("/x/./y", "/d") = 0\n'
                            'symlink("../key", "e") = 0\n',
                            "to", [("/a/key",), ("/x/y",), ("/.../../key",)])
+
+    def test_a_symlink_that_is_stored_with_a_relative_target_does_not_double(self):
+        log = 'symlink("../key", "/a/b/c") = 0\n'
+        self.read(log)
+        with editing(self.case) as database:  # as older versions stored it
+            database.execute("UPDATE name SET folder = 0, text = '../key'"
+                             " WHERE key = (SELECT target FROM event)")
+            rechain(database, 1)
+            reseal(database, 1)
+        self.assert_events(log, "to", [("../key",)])
 
     def test_losses_without_a_time_stay_where_they_were_told(self):
         def audit(second):

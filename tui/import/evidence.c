@@ -36,7 +36,9 @@ struct log_evidence {
 /* Times may be placed differently once a log has grown, so they count only without a process. */
 static uint64_t fingerprint(const struct event *event)
 {
-    const char *const texts[] = {event->path, event->to, event->address};
+    /* Cases hold a symlink's target either as it was given or made absolute. */
+    const char *to = event->kind == EVENT_SYMLINK ? NULL : event->to;
+    const char *const texts[] = {event->path, to, event->address};
     int64_t when_ns = event->process.pid ? event->process.start_ns : event->time_ns;
     uint64_t parts[3 + COUNT_OF(texts)] = {(uint64_t)event->kind, (uint64_t)event->process.pid,
                                            (uint64_t)when_ns};
