@@ -5,7 +5,7 @@
 FUZZ(input)
 {
     struct error err;
-    struct rules *rules = rules_parse(input, "fuzzed", &err);
+    struct rules *rules = rules_parse_files(&(struct rule_file){"fuzzed", input}, 1, &err);
 
     insist(rules || starts_with(err.text, "fuzzed"));
     rules_free(rules);
