@@ -38,6 +38,7 @@ class Together(HoldTest, TrafficTest):
         self.start("--hold-at", "50", "--rules", rules, "--monitor", "kernel", "--tls", "--network",
                    "--share-read-only", sys.base_prefix, "--deny-exec", "/bin/true",
                    "--deny-read", "/etc/debian_version", "--deny-connect", "any",
+                   "--allow-connect", self.gate.removeprefix("http://"),
                    "--allow-connect", f"127.0.0.1:{self.server.server_port}", command=AGENT)
         self.tell("")
         self.assertIn("private key", self.await_hold()[2])
