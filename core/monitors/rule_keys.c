@@ -192,8 +192,6 @@ static bool set_key(struct rule *rule, enum key key, char *value, struct error *
     double number = 0;
     bool ok = true;
 
-    if (patterns_of(rule, key))
-        return add_pattern(patterns_of(rule, key), value, err);
     switch (key) {
     case KEY_ON:
         return parse_set(value, verb_names, &rule->verbs, err);
@@ -221,8 +219,11 @@ static bool set_key(struct rule *rule, enum key key, char *value, struct error *
         ok = parse_number(value, MAX_LEAST, &number, err);
         rule->least = ok ? (int64_t)number : 0;
         break;
-    default:
+    case KEY_TEXT:
         rule->text = value;
+        break;
+    default:
+        return add_pattern(patterns_of(rule, key), value, err);
     }
     return ok;
 }
