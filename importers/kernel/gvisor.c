@@ -1,6 +1,7 @@
 /* Reads the strace lines of a stored boot log of gVisor's. */
 #include <sched.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "core/base/strings.h"
 #include "importers/json/node.h"
@@ -70,7 +71,8 @@ static bool read_entry(struct gvisor *gvisor, const struct actor *actor,
                        const struct logged_call *call, struct error *err)
 {
     if (call->syscall->kind == EVENT_EXIT)
-        return tracker_call(gvisor->tracker, actor, call, err);
+        return tracker_begin_exit(gvisor->tracker, actor, W_EXITCODE(call->value & UINT8_MAX, 0),
+                                  err);
     if (call->syscall->kind != EVENT_FORK)
         return true;
     end_fork(gvisor, actor);

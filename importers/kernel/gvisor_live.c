@@ -78,9 +78,16 @@ static int64_t advance(struct gvisor_live *live, int64_t told_ns)
     return live->time_ns;
 }
 
-static bool is_living(struct gvisor_live *live, int64_t pid)
+static bool is_known(struct gvisor_live *live, int64_t pid)
 {
     return processes_find(&live->tracker.processes, pid) != NULL;
+}
+
+static bool is_living(struct gvisor_live *live, int64_t pid)
+{
+    const struct logged_process *process = processes_find(&live->tracker.processes, pid);
+
+    return process && !process->is_exiting;
 }
 
 static bool start_container(struct gvisor_live *live, const struct point *start,
@@ -130,12 +137,15 @@ static bool introduce(struct gvisor_live *live, int64_t pid, int64_t by_ns, stru
     return ok;
 }
 
-static bool end_process(struct gvisor_live *live, const struct actor *actor, int64_t status,
+static bool end_process(struct gvisor_live *live, struct actor *actor, int64_t status,
                         struct error *err)
 {
+    if (!is_living(live, actor->pid))
+        return true;
     if (actor->pid == live->first_pid)
         live->status = (int)(status & UINT16_MAX);
-    return tracker_exit(&live->tracker, actor, status, err);
+    actor->time_ns = advance(live, actor->time_ns);
+    return tracker_begin_exit(&live->tracker, actor, status, err);
 }
 
 /* gVisor sends no point that is not UTF-8, so a thread's next point need not be this call's. */
@@ -227,7 +237,7 @@ static bool add_return(struct gvisor_live *live, struct actor *actor, struct gvi
     follow_descriptors(&live->backlog, actor->pid, call);
     /* The other threads of a process that has exited still return from what they waited in. */
     if (!call->error || is_living(live, actor->pid)) {
-        live->met_stranger |= !is_living(live, actor->pid);
+        live->met_stranger |= !is_known(live, actor->pid);
         actor->time_ns = advance(live, actor->time_ns);
         ok = tracker_call(&live->tracker, actor, call, err);
     }
@@ -243,10 +253,8 @@ static bool add_call(struct gvisor_live *live, struct actor *actor, struct gviso
 
     if (!is_living(live, actor->pid) && !introduce(live, actor->pid, actor->time_ns, err))
         return false;
-    if (kind == EVENT_EXIT && is_entry && is_living(live, actor->pid)) {
-        actor->time_ns = advance(live, actor->time_ns);
+    if (kind == EVENT_EXIT && is_entry)
         return end_process(live, actor, W_EXITCODE(call->value & UINT8_MAX, 0), err);
-    }
     if (is_entry || kind == EVENT_EXIT)
         return true;
     if (kind == EVENT_FORK)
@@ -358,12 +366,13 @@ static bool add_exits(struct gvisor_live *live, int64_t until_ns, struct error *
         int64_t status = point->value;
 
         points_remove(&live->points, point);
-        if (!is_living(live, actor.pid) && !introduce(live, actor.pid, actor.time_ns, err))
+        if (!is_known(live, actor.pid) && !introduce(live, actor.pid, actor.time_ns, err))
             return false;
-        if (!is_living(live, actor.pid))
+        if (!is_known(live, actor.pid))
             continue;
-        actor.time_ns = advance(live, actor.time_ns);
-        if (!end_process(live, &actor, status, err) || !tracker_next(&live->tracker, err))
+        if (!end_process(live, &actor, status, err) ||
+            !tracker_exit(&live->tracker, &actor, status, err) ||
+            !tracker_next(&live->tracker, err))
             return false;
     }
     return true;

@@ -23,7 +23,8 @@ struct open_file {
 
 struct logged_process {
     struct process_id id, parent;
-    char *cwd; /* NULL if unknown */
+    bool is_exiting; /* its exit has been sent, and other threads may yet return from calls */
+    char *cwd;       /* NULL if unknown */
     struct {
         ARRAY_OF(struct open_file);
     } files;

@@ -131,7 +131,8 @@ bool tracker_fork(struct tracker *tracker, const struct actor *actor, int64_t ch
 
     if (!parent)
         return fail_memory(err);
-    if (child <= 0 || process == parent || (process && process_equal(process->parent, parent->id)))
+    if (child <= 0 || process == parent ||
+        (process && !process->is_exiting && process_equal(process->parent, parent->id)))
         return true;
     if (is_thread)
         return processes_add_thread(&tracker->processes, parent, child) || fail_memory(err);
@@ -142,16 +143,34 @@ bool tracker_fork(struct tracker *tracker, const struct actor *actor, int64_t ch
     return send_event(tracker, actor, process, &(struct event){.kind = EVENT_FORK}, err);
 }
 
+static bool send_exit(struct tracker *tracker, const struct actor *actor,
+                      struct logged_process *process, int64_t status, struct error *err)
+{
+    struct event event = {.kind = EVENT_EXIT, .value = status & UINT16_MAX};
+
+    if (process->is_exiting)
+        return true;
+    process->is_exiting = true;
+    return send_event(tracker, actor, process, &event, err);
+}
+
+bool tracker_begin_exit(struct tracker *tracker, const struct actor *actor, int64_t status,
+                        struct error *err)
+{
+    struct logged_process *process = process_of(tracker, actor);
+
+    return process ? send_exit(tracker, actor, process, status, err) : fail_memory(err);
+}
+
 bool tracker_exit(struct tracker *tracker, const struct actor *actor, int64_t status,
                   struct error *err)
 {
     struct logged_process *process = process_of(tracker, actor);
-    struct event event = {.kind = EVENT_EXIT, .value = status & UINT16_MAX};
 
     if (!process)
         return fail_memory(err);
 
-    bool ok = send_event(tracker, actor, process, &event, err);
+    bool ok = send_exit(tracker, actor, process, status, err);
     processes_remove(&tracker->processes, process);
     return ok;
 }

@@ -47,7 +47,11 @@ MUST_USE bool tracker_call(struct tracker *tracker, const struct actor *actor,
 MUST_USE bool tracker_fork(struct tracker *tracker, const struct actor *actor, int64_t child,
                            bool is_thread, struct error *err);
 
-/* Ends the actor's process with a wait status. */
+/* Sends the exit, with a wait status, and keeps the process for its other threads' last calls. */
+MUST_USE bool tracker_begin_exit(struct tracker *tracker, const struct actor *actor, int64_t status,
+                                 struct error *err);
+
+/* Sends the exit, unless that has been done, and forgets the process. */
 MUST_USE bool tracker_exit(struct tracker *tracker, const struct actor *actor, int64_t status,
                            struct error *err);
 

@@ -77,6 +77,16 @@ TEST(a_child_that_acts_before_its_fork_returns_is_told_once)
     expect("2 fork;2 exec /real;2 exit 256;");
 }
 
+TEST(a_call_that_returns_after_another_thread_s_exit_is_still_its_process_s)
+{
+    begin();
+    PACKET(CLONE);
+    add_log(LINE("[   2:   2] x E exit_group(0x1)"));
+    add_log(LINE("[   2:   3] x X unlink(0x1 late) = 0 (0x0) (1ms)"));
+    PACKET(KILLED);
+    expect("2 fork;2 exit 256;2 delete /w/late;");
+}
+
 TEST(a_killed_process_ends_by_its_point)
 {
     begin();
@@ -173,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_child_that_acts_before_its_fork_returns_is_told_once),
+        cmocka_unit_test(a_call_that_returns_after_another_thread_s_exit_is_still_its_process_s),
         cmocka_unit_test(a_killed_process_ends_by_its_point),
         cmocka_unit_test(an_open_takes_its_own_point_and_no_other),
         cmocka_unit_test(a_close_resolves_its_open_and_repeats_fold),
